@@ -1,7 +1,7 @@
 // What the engine offers to translated user kernels.
 //
 // LsParticle has the built-in attributes under their own names (P, v, id, age, life, mass, pscale,
-// Cd, Alpha), custom attribute i of the scene as `custom_i`, and `force`, the running total.
+// Cd, Alpha), PartDrag as `drag`, custom attribute i of the scene as `custom_i`, and `force`, the running total.
 // LS_EXACT is 1 in exact math and 0 in fast math.
 
 // Attractor attribute i is `custom_i`.

@@ -50,6 +50,8 @@ typedef struct Dialect {
     OthersRead others, alive;          /* for attributes, and for lodestone_alive */
     DialectAttributes reads_of_others; /* in rows that may not be its own */
     bool reads_force_of_others, asks_alive;
+    bool meets_neighbors, lists_neighbors; /* by lodestone_for_neighbors; by Nebr or NumNebrs */
+    bool reads_drag, writes_drag, reads_drag_of_others; /* PartDrag, unless the scene declares it */
     bool may_index_outside_uniform; /* by something other than a constant in the array's range */
     DialectUniform *uniforms;
     size_t uniform_count;

@@ -27,11 +27,23 @@ static bool source_sets(const Source *source, Builtin attribute) {
     return by_key[attribute] || points_have(source->points, BUILTIN_ATTRIBUTES[attribute].name);
 }
 
+SlotSet features_kernel_reads(const Dialect *kernel) {
+    SlotSet slots = slots_of_attributes(kernel->reads);
+    slots_add(&slots, SLOT_DRAG, kernel->reads_drag);
+    return slots;
+}
+
+SlotSet features_kernel_writes(const Dialect *kernel) {
+    SlotSet slots = slots_of_attributes(kernel->writes);
+    slots_add(&slots, SLOT_DRAG, kernel->writes_drag);
+    return slots;
+}
+
 KernelRole features_kernel_role(const Program *program, size_t kernel) {
     const Dialect *dialect = program->kernels[kernel];
     if (!dialect->writes_force)
         return KERNEL_LATE;
-    if (dialect->writes != 0)
+    if (slots_any(features_kernel_writes(dialect)))
         return KERNEL_EARLY;
     return kernel == 0 && program->scene->field.kind == FIELD_KERNEL ? KERNEL_FIELD : KERNEL_FORCE;
 }
@@ -41,10 +53,9 @@ static void note_kernels(const Program *program, Features *features) {
         const Dialect *kernel = program->kernels[i];
         KernelRole role = features_kernel_role(program, i);
         features->kernels_with[role]++;
-        features->kernel_reads =
-            slots_union(features->kernel_reads, slots_of_attributes(kernel->reads));
+        features->kernel_reads = slots_union(features->kernel_reads, features_kernel_reads(kernel));
         features->kernel_writes =
-            slots_union(features->kernel_writes, slots_of_attributes(kernel->writes));
+            slots_union(features->kernel_writes, features_kernel_writes(kernel));
         features->deaths |= kernel->kills;
         features->early_field |= role == KERNEL_EARLY && kernel->reads_force;
     }

@@ -1,6 +1,7 @@
 /* Which parts of the engine a scene uses. The rest is compiled out and takes no memory. */
 #pragma once
 
+#include "dialect/dialect.h"
 #include "program/slots.h"
 
 typedef struct Program Program;
@@ -35,3 +36,7 @@ typedef struct Features {
 Features features_of(const Program *program);
 
 KernelRole features_kernel_role(const Program *program, size_t kernel);
+
+/* The state that a kernel names. */
+SlotSet features_kernel_reads(const Dialect *kernel);
+SlotSet features_kernel_writes(const Dialect *kernel);

@@ -33,6 +33,7 @@ static const struct {
     [SLOT_BIRTH_PSCALE] = {"birth_pscale", ATTRIBUTE_FLOAT, "1"},
     [SLOT_MOTION] = {"motion", ATTRIBUTE_VEC3, "0", "v"},
     [SLOT_PASSIVE] = {"passive", ATTRIBUTE_UINT, "0"},
+    [SLOT_DRAG] = {"drag", ATTRIBUTE_FLOAT, "0", "PartDrag"},
     [SLOT_P_LOW] = {"P_low", ATTRIBUTE_VEC3, "0"},
     [SLOT_V_LOW] = {"v_low", ATTRIBUTE_VEC3, "0"},
     [SLOT_H] = {"h", ATTRIBUTE_FLOAT, "0"},

@@ -27,6 +27,7 @@ typedef enum Slot {
     SLOT_BIRTH_PSCALE,
     SLOT_MOTION,  /* the last step's displacement over its length */
     SLOT_PASSIVE, /* it feels gravity and exerts none */
+    SLOT_DRAG,    /* a kernel's PartDrag */
     SLOT_P_LOW,   /* see scene_keeps_pairs */
     SLOT_V_LOW,
     SLOT_CUSTOM, /* and on, for each of the scene's attributes */

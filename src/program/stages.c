@@ -19,8 +19,8 @@ static void add_kernel(Lister *lister, uint32_t index) {
                    .form = STAGE_KERNEL,
                    .argument = index,
                    .subjects = FOR_EXISTING,
-                   .reads = slots_of_attributes(kernel->reads),
-                   .writes = slots_of_attributes(kernel->writes),
+                   .reads = features_kernel_reads(kernel),
+                   .writes = features_kernel_writes(kernel),
                    .in_floats = true,
                    .row_reads = kernel->others.rows,
                    .sweeps = kernel->others.sweeps,
@@ -35,6 +35,7 @@ static void add_kernel(Lister *lister, uint32_t index) {
     slots_add(&stage.writes, SLOT_FORCE, kernel->writes_force);
     slots_add(&stage.writes, SLOT_DOOMED, kernel->kills);
     slots_add(&stage.reads_of_others, SLOT_FORCE, kernel->reads_force_of_others);
+    slots_add(&stage.reads_of_others, SLOT_DRAG, kernel->reads_drag_of_others);
     if (kernel->asks_alive && lister->has->deaths) {
         RowReads rows = kernel->alive.rows > ROWS_UNKNOWN ? kernel->alive.rows : ROWS_UNKNOWN;
         stage.row_reads = rows > stage.row_reads ? rows : stage.row_reads;
@@ -101,6 +102,11 @@ static void add_forces(Lister *lister) {
                                       .shader = force->shader, .iterations = force->iterations,
                                       .cost = 20});
     }
+    if (slots_have(lister->has->kernel_writes, SLOT_DRAG))
+        lister_add(lister,
+                   (Stage){"own drag", .function = "ls_add_own_drag", .shader = "own_drag.glsl",
+                           .reads = SLOTS(SLOT_V, SLOT_MASS, SLOT_DRAG),
+                           .writes = SLOTS(SLOT_FORCE), .cost = 5});
 }
 
 static void add_beginning(Lister *lister) {

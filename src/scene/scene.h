@@ -14,6 +14,8 @@ enum {
     SCENE_MAX_FORCES = 64,
     SCENE_MAX_COLLIDERS = 128,
     SCENE_MAX_KERNELS = 32,
+    SCENE_MAX_NEIGHBORS = 256, /* in the list of one particle */
+    SCENE_MAX_CONTACT_ITERATIONS = 16,
     SCENE_MAX_RAMP_STOPS = 256, /* over all sources */
 };
 
@@ -165,6 +167,18 @@ typedef struct Collider {
     bool inside, kill;
 } Collider;
 
+/* For kernels. */
+typedef struct Neighbors {
+    Value radius; /* only if given; else the scene has no such key */
+    uint32_t most;
+} Neighbors;
+
+typedef struct Contacts {
+    bool wanted;
+    Value friction, bounce, cohesion;
+    uint32_t iterations;
+} Contacts;
+
 typedef struct Output {
     const char *directory; /* usable from the working directory */
     const char *name;
@@ -211,6 +225,8 @@ typedef struct Scene {
     size_t kernel_count;
     const Collider *colliders;
     size_t collider_count;
+    Neighbors neighbors;
+    Contacts contacts;
     Value max_speed; /* only if given */
     const CustomAttribute *attributes;
     size_t attribute_count;

@@ -18,7 +18,7 @@ enum {
 
 extern const Section SCENE_SECTION, TIME_SECTION, SHAPE_SECTION, SOURCE_SECTION, ATTRACTOR_SECTION,
     FIELD_SECTION, FORCE_SECTION, COLLIDER_SECTION, KERNEL_SECTION, TYPED_UNIFORM_SECTION,
-    ATTRIBUTE_SECTION, OUTPUT_SECTION, DIAGNOSTICS_SECTION;
+    ATTRIBUTE_SECTION, OUTPUT_SECTION, DIAGNOSTICS_SECTION, NEIGHBORS_SECTION, CONTACTS_SECTION;
 
 /* build.c. Adds the document's mistakes to those that `error` holds. */
 Status scene_read(const JsonDocument *document, const char *path, const Reporter *reporter,
@@ -30,8 +30,9 @@ void shape_settle_count(Reader *reader, const Node *owner, Shape *shape, uint64_
 /* source.c, attractors.c and field.c. Their record is the Scene. */
 extern const KeyKind KIND_SOURCES, KIND_ATTRACTORS, KIND_FIELD;
 
-/* diagnostics.c */
-extern const KeyKind KIND_DIAGNOSTICS;
+/* diagnostics.c, neighbors.c and contacts.c */
+extern const KeyKind KIND_DIAGNOSTICS, KIND_NEIGHBORS, KIND_CONTACTS;
+extern const Limit SEARCH_RADII; /* whose squares are floats */
 
 /* output.c. Fills in the defaults that follow from the rest of the scene. */
 void output_complete(Reader *reader, const Node *node, Output *output);
