@@ -76,12 +76,13 @@ def first_pulls(bench: Bench, scene: Json, tuning: str) -> tuple[Floats, Floats]
 
 def exact_pulls(targets: Floats, bodies: Floats) -> NDArray[np.float64]:
     """On the first few targets, of bodies that share a mass of 1."""
-    points, sums = bodies.astype(np.float64), []
+    arrays = importlib.import_module("cupy") if importlib.util.find_spec("cupy") else np
+    points, sums = arrays.asarray(bodies, np.float64), []
     for target in targets[:CHECKED]:
-        offsets = points - target
-        squares = np.einsum("ij,ij->i", offsets, offsets) + SOFTENING**2
-        sums.append((1 / (squares * np.sqrt(squares))) @ offsets / len(bodies))
-    return np.array(sums, np.float64)
+        offsets = points - arrays.asarray(target)
+        squares = (offsets * offsets).sum(axis=1) + SOFTENING**2
+        sums.append((offsets * squares[:, None] ** -1.5).sum(axis=0).tolist())
+    return np.array(sums, np.float64) / len(bodies)
 
 
 def check(name: str, pulls: Floats, exact: NDArray[np.float64], most: float) -> NDArray[Any]:

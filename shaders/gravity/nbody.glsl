@@ -69,7 +69,11 @@ void ls_add_point(inout LsPair sum, LsPoint target, LsPoint body, vec4 law) {
 #else
     vec3 d = body.high.xyz - target.high.xyz;
 #endif
-    sum.high += LS_MEASURES == 1 ? ls_potential_along(d, body.high.w, law) : ls_pull_along(d, body.high.w, law);
+#if LS_MEASURES
+    sum.high += ls_potential_along(d, body.high.w, law);
+#else
+    sum.high += ls_pull_along(d, body.high.w, law);
+#endif
 }
 #endif
 

@@ -167,7 +167,7 @@ bool ls_walks_again(inout LsWalker walker, vec4 law) {
 }
 
 // In the sorted order. Those past the end repeat the last.
-uint ls_place_of(int each) {
+uint ls_walkers_place(int each) {
     uint invocation = gl_WorkGroupID.x * LS_GROUP_SIZE + gl_LocalInvocationID.x;
     return ls_push.first_row + invocation * LS_PARTICLES + uint(each);
 }
@@ -221,9 +221,9 @@ void main() {
     uint end = ls_push.end_row + ls_open_uniform_buffers(), at;
     ls_look_at(int(ls_push.moment));
     vec4 law = ls_law();
-    if (ls_place_of(0) >= end)
+    if (ls_walkers_place(0) >= end)
         return;
-    LS_EACH at = ls_load_walker(LS_WALKER, min(ls_place_of(ls_each), end - 1u));
+    LS_EACH at = ls_load_walker(LS_WALKER, min(ls_walkers_place(ls_each), end - 1u));
     if (LS_OF_FIELD == 0 && ls_walkers[0].care == 0.0) {
         LS_WALK(ls_glance)
         ls_turn(at, law);
@@ -232,8 +232,8 @@ void main() {
         LS_WALK(ls_visit)
         ls_turn(at, law);
     }
-    LS_EACH if (ls_place_of(ls_each) < end)
-        ls_store_walker(LS_WALKER, ls_place_of(ls_each), at);
+    LS_EACH if (ls_walkers_place(ls_each) < end)
+        ls_store_walker(LS_WALKER, ls_walkers_place(ls_each), at);
     if (at != LS_NO_NODE)
         ls_report_unfinished();
     ls_check_loops();

@@ -14,5 +14,6 @@ shader_files += files(
   'pairs.glsl',
   'particle.glsl',
   'pass.glsl',
+  'pass_queued.glsl',
   'step.comp',
 )

@@ -35,11 +35,11 @@ void ls_move_from_start(inout LsParticle particle, vec3 change) {
 // In fast math the product is rounded. The small terms go in first, where they still count.
 void ls_coast(inout LsParticle particle, vec2 seconds) {
 #if LS_EXACT || LS_FEW_BODIES
-    LsPair change = ls_product(LS_PAIR(particle, v), ls_pair(seconds));
+    LsPair change = ls_untidy_product(LS_PAIR(particle, v), ls_pair(seconds));
     LS_SET_PAIR(particle, P, ls_sum(LS_PAIR(particle, P), change))
 #else
-    particle.P_low += particle.v_low * seconds.x + particle.v * seconds.y;
-    ls_move(particle, particle.v * seconds.x);
+    vec3 small = particle.P_low + particle.v_low * seconds.x + particle.v * seconds.y;
+    LS_SET_PAIR(particle, P, ls_tidy(particle.P, small + particle.v * seconds.x))
 #endif
 }
 
@@ -53,7 +53,7 @@ void ls_accelerate(inout LsParticle particle, vec2 seconds) {
     LsPair change = ls_product(ls_whole_acceleration(particle), ls_pair(seconds));
     LS_SET_PAIR(particle, v, ls_sum(LS_PAIR(particle, v), change))
 #else
-    ls_speed_up(particle, ls_acceleration(particle) * seconds.x);
+    LS_SET_PAIR(particle, v, ls_tidy(particle.v, ls_acceleration(particle) * seconds.x + particle.v_low))
 #endif
 }
 

@@ -58,12 +58,18 @@ vec3 ls_raw_upper_half(vec3 value) {
     return uintBitsToFloat(floatBitsToUint(value) & 0xFFFFF000u);
 }
 
-LsPair ls_product(LsPair a, LsPair b) {
+// Its low part may be too large to be kept, but not to be added.
+LsPair ls_untidy_product(LsPair a, LsPair b) {
     vec3 a_upper = ls_raw_upper_half(a.high), b_upper = ls_raw_upper_half(b.high);
     precise vec3 a_lower = a.high - a_upper, b_lower = b.high - b_upper, product = a.high * b.high;
     precise vec3 error = (a_upper * b_upper - product) + a_upper * b_lower + a_lower * b_upper +
                          a_lower * b_lower + (a.high * b.low + a.low * b.high);
-    return ls_tidy(product, error);
+    return LsPair(product, error);
+}
+
+LsPair ls_product(LsPair a, LsPair b) {
+    LsPair product = ls_untidy_product(a, b);
+    return ls_tidy(product.high, product.low);
 }
 
 // In all three places.

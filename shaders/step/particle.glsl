@@ -77,15 +77,21 @@ LsParticle ls_particles[LS_PARTICLES];
 const int ls_each = 0;
 #endif
 
-// In the slice.
-uint ls_row_of(int each) {
-    return ls_push.first_row + gl_WorkGroupID.x * (LS_GROUP_SIZE * LS_PARTICLES) +
-           uint(each) * LS_GROUP_SIZE + gl_LocalInvocationID.x;
+// The invocation's share of the dispatch.
+uint ls_place_of(int each) {
+    return ls_push.first_row + gl_WorkGroupID.x * LS_GROUP_ROWS + uint(each) * LS_GROUP_SIZE +
+           gl_LocalInvocationID.x;
 }
 
-bool ls_has_row(int each) {
-    return ls_row_of(each) < ls_push.end_row;
-}
+// In the slice.
+#if LS_CHOOSES_ROWS
+uint ls_chosen_row; // by main, which runs no stage without one
+uint ls_row_of(int each) { return ls_chosen_row; }
+bool ls_has_row(int each) { return true; }
+#else
+uint ls_row_of(int each) { return ls_place_of(each); }
+bool ls_has_row(int each) { return ls_place_of(each) < ls_push.end_row; }
+#endif
 
 LsParticle ls_default_particle() {
     LsParticle particle;

@@ -61,6 +61,8 @@ static void define_attractors(const PassSource *source, Glsl *glsl) {
 static void define_shape(const PassSource *source, Glsl *glsl) {
     const ShaderOptions *options = &source->schedule->options;
     glsl_define_size(glsl, "GROUP_SIZE", source->pass->group_size);
+    glsl_define_size(glsl, "GROUP_ROWS", source->pass->group_rows);
+    glsl_define(glsl, "CHOOSES_ROWS", source->pass->queues);
     glsl_define(glsl, "PARTICLES", source->pass->particles);
     glsl_define(glsl, "LOOPS_ARE_CAPPED", options->loop_budget > 0);
     glsl_define(glsl, "READS_ATTRACTORS", source->pass->reads_attractors);

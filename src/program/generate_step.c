@@ -230,7 +230,7 @@ static void add_adaptive_loop(const PassSource *source, Text *text) {
 static void add_calls(const PassSource *source, Text *text) {
     const Pass *pass = source->pass;
     Span loop = source->program->stages.loop;
-    text_append(text, "\n#line 1 \"generated\"\nvoid ls_take_step() {\n");
+    text_append(text, "void ls_take_step() {\n");
     add_stages(source, (Span){pass->first_stage, pass->loops ? loop.first : pass->end_stage}, 4,
                text);
     if (pass->loops) {
@@ -240,6 +240,19 @@ static void add_calls(const PassSource *source, Text *text) {
     if (span_length(source->schedule->loop) > 0 && pass->end_stage == loop.end)
         text_printf(text, "    ls_report_division(LS_THIS, %s);\n", pass->loops ? "true" : "false");
     text_append(text, "}\n");
+}
+
+static void add_function(const PassSource *source, const char *name, Span stages, Text *text) {
+    text_printf(text, "void %s() {\n", name);
+    add_stages(source, stages, 4, text);
+    text_append(text, "}\n");
+}
+
+static void add_queued_calls(const PassSource *source, Text *text) {
+    Span loop = source->program->stages.loop;
+    add_function(source, "ls_enter_loop", (Span){source->pass->first_stage, loop.first}, text);
+    add_function(source, "ls_take_turn", loop, text);
+    add_function(source, "ls_leave_loop", (Span){loop.end, source->pass->end_stage}, text);
 }
 
 void generate_step(const PassSource *source, Glsl *glsl) {
@@ -260,6 +273,7 @@ void generate_step(const PassSource *source, Glsl *glsl) {
             stage->declare(source->program, glsl);
         glsl_include(glsl, stage->shader);
     }
-    add_calls(source, glsl->text);
-    glsl_include(glsl, "pass.glsl");
+    text_append(glsl->text, "\n#line 1 \"generated\"\n");
+    (pass->queues ? add_queued_calls : add_calls)(source, glsl->text);
+    glsl_include(glsl, pass->queues ? "pass_queued.glsl" : "pass.glsl");
 }

@@ -22,6 +22,7 @@ typedef struct PullShape {
 
 typedef struct ShaderOptions {
     uint32_t group_size, particles; /* invocations in a group, and particles in each */
+    uint32_t queued_rows;           /* for each invocation, in a pass that loops; 0 for no queue */
     uint32_t unroll;                /* attractors in one turn of a loop */
     uint32_t attractor_store;       /* LS_STORE_... */
     uint32_t table_steps;           /* the most steps that the tables hold, where they vary */

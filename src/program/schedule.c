@@ -162,6 +162,11 @@ static void note_loop(const Program *program, Schedule *schedule) {
         if (!pass->loops)
             continue;
         pass->cost *= adaptive_evaluations(program->scene);
+        pass->queues = options->queued_rows > 0 && options->loop_budget == 0 &&
+                       schedule->pass_count == 1 && !schedule->coupled &&
+                       !adaptive_shares_division(program);
+        if (pass->queues)
+            pass->group_rows *= options->queued_rows;
         if (options->loop_budget > 0)
             pass->turns = (uint32_t)size_max(
                 options->loop_budget / 2 / step_iterations(program, options, true), 1);
@@ -186,7 +191,8 @@ static Pass birth_pass(const Program *program, const Schedule *schedule, uint32_
                  .reads_copy = NO_COPY,
                  .publishes_copy = NO_COPY,
                  .group_size = schedule->options.group_size,
-                 .particles = 1};
+                 .particles = 1,
+                 .group_rows = schedule->options.group_size};
     for (Pull pull = 0; pull < PULL_COUNT; pull++)
         pass.adds_pull[pull] = program->features.orbits && program->pulls[pull].used;
     pass.reads_attractors = program->features.orbits && program->features.field;

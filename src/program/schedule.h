@@ -58,6 +58,7 @@ typedef struct Pass {
     bool resumes;        /* it is dispatched until it no longer reports being unfinished */
     bool loops;          /* it holds all of the stages' loop... */
     uint32_t turns;      /* ...and leaves it after so many, unless this is 0 */
+    bool queues;         /* and its invocations take their rows from a queue */
     /* With piece_attractors > 0, the pass is dispatched for each so many of this range. */
     uint32_t first_attractor, end_attractor, piece_attractors;
     double cost;     /* for one row, in particle-attractor pairs */

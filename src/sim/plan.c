@@ -22,6 +22,8 @@ enum {
     GPU_BUSY_ROWS = 1000 * 1000,
     MOST_ONE_GROUP_ROWS = 256, /* beyond this, more processors gain more than barriers save */
     SWEEP_GROUP_SIZE = 1024,
+    QUEUED_INVOCATIONS = 512, /* that a processor must still have when rows wait in queues */
+    MOST_QUEUED_ROWS = 32,
     USUAL_TABLE_STEPS = 64,
     MOST_BIRTH_RUNS = 4096,
     MOST_BIRTH_ROWS = 4 * 1024 * 1024,
@@ -71,6 +73,9 @@ static void choose_shape(const Program *program, const GpuInfo *device, uint64_t
     /* Under the adaptive integrator each particle is at an instant of its own. */
     uint32_t most = program->scene->integrator == INTEGRATOR_ADAPTIVE ? 1 : 8;
     options->particles = plan_tuned("particles_per_thread", particles, most);
+    uint64_t queued =
+        cpu ? 0 : size_min(rows / QUEUED_INVOCATIONS / device->limits.processors, MOST_QUEUED_ROWS);
+    options->queued_rows = (uint32_t)size_min(tuning_get("queued_rows", queued), 1024);
     /* Exact powers are long, and more of them would overflow a GPU's instruction cache. */
     uint32_t unroll = cpu ? 8 : !fast && program->features.falloff < 0 ? 4 : 16;
     options->unroll = plan_tuned("unroll", few ? attractors : unroll, 1024);

@@ -161,6 +161,7 @@ def busy_scene(lodestone, seed, shared):
 
 WAYS = [
     tuning(loop_iterations=0, one_group_rows=256),
+    tuning(loop_iterations=0, queued_rows=3, group_size=4),
     tuning(loop_iterations=2000, slice_rows=8, one_group_rows=0),
     *(
         [DRIVERS["swiftshader"], DRIVERS["lavapipe26"], tuning(staged=2), tuning(field_slice=1)]
