@@ -157,6 +157,22 @@ static void check_subscript(Translation *translation, uint32_t at, const char *n
                            "\"%s\" is one %s, which has no such component; " NO_ARRAYS, name, type);
 }
 
+/* Defines `type function(from, row, element)`, and its shorter forms, for Nebr or NumNebrs. */
+static const char *define_neighbors(Translation *translation, const Token *token,
+                                    const AttributeField *field) {
+    const char *value = neighbors_reader(translation, token, field);
+    const char *function =
+        translation_name(translation, token->live ? "near" : "unused", token->symbol->text);
+    if (translation_claim(translation, function))
+        text_printf(&translation->prologue,
+                    "uint %s(uint from, uint row, uint element) { return from == 0u ? %s : 0u; }\n"
+                    "uint %s(uint from, uint row) { return %s(from, row, 0u); }\n"
+                    "uint %s(uint row) { return %s(0u, row, 0u); }\n"
+                    "uint %s() { return %s(0u, ls_row, 0u); }\n",
+                    function, value, function, function, function, function, function, function);
+    return function;
+}
+
 void attributes_rewrite_input(Translation *translation, uint32_t at) {
     Token *token = &translation->tokens.items[at];
     const char *name = fields_input_name(token->symbol->text);
@@ -166,6 +182,11 @@ void attributes_rewrite_input(Translation *translation, uint32_t at) {
     AttributeField particle, attractor;
     bool of_particle = input != 1 && fields_of_particle(translation, name, &particle);
     bool of_attractor = input != 0 && fields_of_attractor(translation, name, &attractor);
+    of_particle = of_particle && !(of_attractor && particle.yields);
+    if (of_particle && particle.role == ROLE_NEIGHBORS) {
+        token->spelling = define_neighbors(translation, token, &particle);
+        return;
+    }
     if (!of_particle && !of_attractor) {
         fields_report_unknown(translation, token, name, input == 1, names_element(translation, at));
         return;
@@ -268,12 +289,39 @@ static void rewrite_read(Translation *translation, uint32_t at, const AttributeF
                     value_in(translation, field, particle_at_row(own)));
 }
 
+static void rewrite_neighbors(Translation *translation, uint32_t at, const AttributeField *field) {
+    Token *tokens = translation->tokens.items, *token = &tokens[at];
+    uint32_t index = token_after(tokens, at + 1);
+    if (usage_is_written(translation, at, index)) {
+        translation_report(translation, token,
+                           "\"%s\" cannot be written: the search for neighbours fills it",
+                           token->symbol->text);
+        return;
+    }
+    if (field->length && !token_is(&tokens[index], "[")) {
+        translation_report(translation, token, "\"%s\" is an array; write %s[row][index]",
+                           token->symbol->text, token->symbol->text);
+        return;
+    }
+    token->spelling = define_neighbors(translation, token, field);
+    token[1].spelling = "(0u, uint(";
+    tokens[index - 1].spelling = field->length ? "), " : "))";
+    if (field->length) {
+        tokens[index].spelling = "uint(";
+        tokens[tokens[index].partner].spelling = "))";
+    }
+}
+
 void attributes_rewrite_output(Translation *translation, uint32_t at) {
     const Token *tokens = translation->tokens.items;
     const char *name = fields_output_name(tokens[at].symbol->text);
     AttributeField field;
     if (!fields_of_particle(translation, name, &field)) {
         fields_report_unknown(translation, &tokens[at], name, false, false);
+        return;
+    }
+    if (field.role == ROLE_NEIGHBORS) {
+        rewrite_neighbors(translation, at, &field);
         return;
     }
     choose_view(translation, at, name, &field);

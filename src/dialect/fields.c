@@ -20,6 +20,11 @@ static const NamedField FORCES[] = {
     {"PartForce", {"force", ATTRIBUTE_VEC3, ROLE_TOTAL_FORCE, "", 0}},
 };
 
+static const NamedField NEIGHBORS[] = {
+    {"NumNebrs", {"NumNebrs", ATTRIBUTE_UINT, ROLE_NEIGHBORS, "", .yields = true}},
+    {"Nebr", {"Nebr", ATTRIBUTE_UINT, ROLE_NEIGHBORS, "", .length = 1, .yields = true}},
+};
+
 static const NamedField OF_ATTRACTORS[] = {
     {"P", {"P", ATTRIBUTE_VEC3, ROLE_PLAIN, "", 0}},
     {"weight", {"weight", ATTRIBUTE_FLOAT, ROLE_PLAIN, "", 0}},
@@ -54,6 +59,10 @@ bool fields_of_particle(Translation *translation, const char *name, AttributeFie
     if (find_custom(translation, scene->attributes, scene->attribute_count, name, field) ||
         find_named(FORCES, COUNT_OF(FORCES), name, field))
         return true;
+    if (find_named(NEIGHBORS, COUNT_OF(NEIGHBORS), name, field)) {
+        field->length *= (uint32_t)size_max(scene->neighbors.most, 1);
+        return true;
+    }
     int builtin = attribute_find_builtin(name);
     for (size_t i = 0; i < COUNT_OF(ALIASES); i++) {
         if (strcmp(ALIASES[i].name, name) == 0)
@@ -88,6 +97,15 @@ const char *fields_output_name(const char *name) {
     return text_skip_prefix(name, "oTDPoint_");
 }
 
+uint32_t fields_array_size(Translation *translation, const Token *token) {
+    const char *name = text_skip_prefix(token->symbol->text, ARRAY_SIZE_PREFIX);
+    AttributeField field;
+    if (name == token->symbol->text || (!fields_of_particle(translation, name, &field) &&
+                                        !fields_of_attractor(translation, name, &field)))
+        return 0;
+    return field.length ? field.length : 1;
+}
+
 static const char *nearest(const Scene *scene, const char *name, bool of_attractor) {
     Suggestion suggestion = {.word = name};
     if (of_attractor) {
@@ -103,6 +121,8 @@ static const char *nearest(const Scene *scene, const char *name, bool of_attract
         suggest_offer(&suggestion, ALIASES[i].name);
     for (size_t i = 0; i < COUNT_OF(FORCES); i++)
         suggest_offer(&suggestion, FORCES[i].name);
+    for (size_t i = 0; i < COUNT_OF(NEIGHBORS); i++)
+        suggest_offer(&suggestion, NEIGHBORS[i].name);
     for (size_t i = 0; i < BUILTIN_COUNT; i++)
         suggest_offer(&suggestion, BUILTIN_ATTRIBUTES[i].name);
     return suggestion.best;
@@ -115,9 +135,10 @@ void fields_report_unknown(Translation *translation, const Token *at, const char
         return;
     const char *hint =
         translation_hint(translation, nearest(translation->request.scene, name, of_attractor));
-    if (strstr(name, "Nebr") || strstr(name, "Neighbo"))
+    if (!of_attractor && (strstr(name, "Nebr") || strstr(name, "Neighbo")))
         translation_report(translation, at,
-                           "\"%s\": neighbour lists are not supported; loop over the rows instead",
+                           "unknown attribute \"%s\"; a particle has NumNebrs neighbours, whose "
+                           "rows are in Nebr, so read theirs as in TDIn_P(0, TDIn_Nebr(0, id, k))",
                            name);
     else if (as_array)
         translation_report(translation, at, "\"%s\": " NO_ARRAYS, name);

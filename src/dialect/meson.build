@@ -9,6 +9,7 @@ library_sources += files(
   'integer.c',
   'lexer.c',
   'macros.c',
+  'neighbors.c',
   'preprocess.c',
   'rewrite.c',
   'row_reads.c',

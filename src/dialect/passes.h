@@ -127,6 +127,7 @@ typedef enum FieldRole {
     ROLE_COLOUR,    /* Cd and Alpha, held together as a vec4 */
     ROLE_OWN_FORCE, /* starts at zero, and is added to the total */
     ROLE_TOTAL_FORCE,
+    ROLE_NEIGHBORS, /* Nebr or NumNebrs, which the engine looks up */
 } FieldRole;
 
 /* What an attribute's name stands for in LsParticle or LsAttractor. */
@@ -136,6 +137,8 @@ typedef struct AttributeField {
     FieldRole role;
     const char *view; /* the swizzle that gives the named attribute from the member; or "" */
     DialectAttributes bits;
+    uint32_t length; /* of an array, else 0 */
+    bool yields;     /* to a uniform or an attractors' attribute of the same name */
 } AttributeField;
 
 bool fields_of_particle(Translation *translation, const char *name, AttributeField *field);
@@ -147,10 +150,25 @@ const char *fields_input_name(const char *name);
 /* The attribute in oTDPoint_X, or else `name`. */
 const char *fields_output_name(const char *name);
 
+#define ARRAY_SIZE_PREFIX "cTDArraySize_"
 #define NO_ARRAYS "array attributes are not supported, so declare an attribute for each element"
 
 void fields_report_unknown(Translation *translation, const Token *at, const char *name,
                            bool of_attractor, bool as_array);
+
+/* Of cTDArraySize_X, or 0 if the token is not that or there is no such attribute. */
+uint32_t fields_array_size(Translation *translation, const Token *token);
+
+/* neighbors.c */
+
+/* Whether the use of neighbours at `token` can run. Reports it if the scene has none. */
+bool neighbors_require(Translation *translation, const Token *token);
+
+void neighbors_rewrite_loop(Translation *translation, uint32_t at);
+
+/* The value that `token` reads, as an expression in `row` and `element`. */
+const char *neighbors_reader(Translation *translation, const Token *token,
+                             const AttributeField *field);
 
 /* widths.c */
 

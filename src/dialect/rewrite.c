@@ -57,6 +57,8 @@ static void rewrite_call(Translation *translation, uint32_t at) {
     const char *name = token->symbol->text;
     if (fields_input_name(name)) {
         attributes_rewrite_input(translation, at);
+    } else if (token_is(token, NEIGHBOR_LOOP)) {
+        neighbors_rewrite_loop(translation, at);
     } else if (token_is(token, "lodestone_kill")) {
         translation->result.kills |= token->live;
     } else if (token_is(token, "lodestone_random")) {
@@ -78,10 +80,23 @@ static void rewrite_call(Translation *translation, uint32_t at) {
     }
 }
 
+static void rewrite_array_size(Translation *translation, Token *token) {
+    const char *name = text_skip_prefix(token->symbol->text, ARRAY_SIZE_PREFIX);
+    uint32_t size = fields_array_size(translation, token);
+    AttributeField field;
+    if (size == 0)
+        fields_report_unknown(translation, token, name, false, false);
+    else if (fields_of_particle(translation, name, &field) && field.role == ROLE_NEIGHBORS)
+        (void)neighbors_require(translation, token);
+    token->spelling = translation_format(translation, "%uu", size);
+}
+
 static void rewrite_free_name(Translation *translation, uint32_t at) {
     Token *token = &translation->tokens.items[at];
     if (token_is(token, "gl_GlobalInvocationID"))
         token->spelling = "uvec3(ls_row, 0u, 0u)";
+    else if (text_starts_with(token->symbol->text, ARRAY_SIZE_PREFIX))
+        rewrite_array_size(translation, token);
     else if (token_is(token + 1, "("))
         rewrite_call(translation, at);
     else if (token_is(token + 1, "["))

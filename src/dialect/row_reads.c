@@ -8,6 +8,8 @@ static RowReads classify(Tracer *tracer, uint32_t row, Traits traits) {
         [GATE_NONE] = ROWS_OTHER, [GATE_RUN] = ROWS_GATED, [GATE_SETTING] = ROWS_UNKNOWN};
     if (traits & OWN)
         return ROWS_OWN;
+    if (traits & NEIGHBOR) /* the search needs every particle, whatever follows it */
+        return ROWS_OTHER;
     bool other = (traits & SHIFTED) || !(traits & (FROM_ROW | OPAQUE));
     return other ? BEHIND[gates_before(tracer, row)] : ROWS_UNKNOWN;
 }

@@ -202,6 +202,26 @@ static Status read_member(Translation *translation, uint32_t at) {
     return STATUS_OK;
 }
 
+static Status read_neighbor_loop(Translation *translation, uint32_t at) {
+    Token *tokens = translation->tokens.items;
+    uint32_t name = at + 2 + token_is(&tokens[at + 2], "uint"), close = tokens[at + 1].partner;
+    if (!tokens[at].parent || !is_new_name(&tokens[name]) || name + 1 != close)
+        return translation_fail(translation, &tokens[at],
+                                "this loop stands in a function and names one new variable, the "
+                                "neighbour's row, as in " NEIGHBOR_LOOP "(j) { ... }");
+    hide(tokens, at + 2, name);
+    Declaration row = {.kind = DECLARED_VARIABLE,
+                       .type_name = "uint",
+                       .name = name,
+                       .value = close,
+                       .end = close,
+                       .visible_from = close,
+                       .visible_to = structure_statement_end(tokens, close + 1),
+                       .is_neighbor = true};
+    translation->effort += row.visible_to - at;
+    return declare(translation, &row);
+}
+
 static Status read_name(Translation *translation, uint32_t at) {
     Token *tokens = translation->tokens.items, *token = &tokens[at];
     if (token_is(token - 1, "."))
@@ -214,6 +234,8 @@ static Status read_name(Translation *translation, uint32_t at) {
     if (!is_type && vocabulary_is_keyword(token))
         return STATUS_OK;
     token->declaration = look_up(token->symbol, at);
+    if (token_heads_neighbor_loop(token))
+        return read_neighbor_loop(translation, at);
     is_type |= token->declaration && token->declaration->kind == DECLARED_STRUCT;
     /* An unknown name just before another on its line can only be meant as a type. */
     is_type |= !token->declaration && token[1].kind == TOKEN_NAME && token[1].line == token->line;

@@ -103,7 +103,8 @@ static uint32_t simple_statement_end(const Token *tokens, uint32_t at) {
 uint32_t structure_statement_end(const Token *tokens, uint32_t at) {
     uint32_t open_ifs = 0;
     for (unsigned headers = 0;; headers++) {
-        if (headers < 4 * MAX_NESTING && token_among(&tokens[at], "if for while switch") &&
+        if (headers < 4 * MAX_NESTING &&
+            token_among(&tokens[at], "if for while switch " NEIGHBOR_LOOP) &&
             token_is(&tokens[at + 1], "(")) {
             open_ifs += token_is(&tokens[at], "if");
             at = token_after(tokens, at + 1);

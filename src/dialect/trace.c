@@ -57,6 +57,8 @@ static Traits trace_arguments(Tracer *tracer, const Declaration *function, uint3
 static Traits trace_initial_value(Tracer *tracer, const Declaration *variable) {
     const Token *tokens = tracer->tokens;
     const Declaration *function = trace_function_around(tokens, variable->name);
+    if (variable->is_neighbor)
+        return OPAQUE | NEIGHBOR;
     if (function && tokens[variable->name].parent == function->name + 1)
         return trace_arguments(tracer, function, variable->name);
     return variable->value < variable->end ? trace(tracer, variable->value + 1, variable->end) : 0;
@@ -158,6 +160,13 @@ static Traits trace_uniform(const Tracer *tracer, const Token *name) {
     return traits;
 }
 
+static Traits trace_attribute(const Tracer *tracer, const char *name) {
+    AttributeField field;
+    bool is_list = fields_of_particle(tracer->translation, name, &field) &&
+                   field.role == ROLE_NEIGHBORS && field.length;
+    return is_list ? OPAQUE | NEIGHBOR : OPAQUE;
+}
+
 /* Of the name at `at`, without any arguments that follow it. */
 static Traits trace_name(Tracer *tracer, uint32_t at) {
     const Token *token = &tracer->tokens[at];
@@ -177,9 +186,11 @@ static Traits trace_name(Tracer *tracer, uint32_t at) {
         return token_among(token + 2, ") 0 0u 0U") ? COUNT : 0;
     if (token_is(token, "lodestone_random"))
         return FROM_ROW | SHIFTED;
-    bool is_attribute = fields_input_name(token->symbol->text) ||
-                        (token_is(token + 1, "[") && !vocabulary_is_type(token));
-    return is_attribute ? OPAQUE : 0;
+    const char *input = fields_input_name(token->symbol->text);
+    if (input)
+        return trace_attribute(tracer, input);
+    bool is_output = token_is(token + 1, "[") && !vocabulary_is_type(token);
+    return is_output ? trace_attribute(tracer, fields_output_name(token->symbol->text)) : 0;
 }
 
 /* The value of a whole number as written. A fraction gives 0, since kernels add one only to round.

@@ -16,7 +16,8 @@ typedef enum Trait {
     COUNT = 1 << 6,    /* from the number of rows */
     SWEEPS = 1 << 7,   /* from a counter that runs up to that number */
     ANIMATED = 1 << 8, /* from a uniform that changes */
-    TRACED = 1 << 9,   /* in Declaration.traits: they have been worked out */
+    NEIGHBOR = 1 << 9, /* from the row of a neighbour */
+    TRACED = 1 << 10,  /* in Declaration.traits: they have been worked out */
 } Trait;
 
 typedef unsigned Traits;

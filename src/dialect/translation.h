@@ -23,6 +23,8 @@ enum {
 #define HELPER_PREFIX "ls_td_"
 #define SOURCE_PREFIX "ls_source_" /* in #line: then the kernel's number, "_" and the file's */
 
+#define NEIGHBOR_LOOP "lodestone_for_neighbors"
+
 typedef struct Macro Macro;
 typedef struct Declaration Declaration;
 
@@ -89,9 +91,10 @@ struct Declaration {
     uint32_t end;
     uint32_t visible_from, visible_to;
     bool global, is_const, is_array, in_named_block;
-    unsigned traits; /* of its value; see trace.h */
-    bool used;       /* by live code */
-    bool loaded;     /* a uniform whose value comes from the scene */
+    bool is_neighbor; /* the variable of a loop over neighbours */
+    unsigned traits;  /* of its value; see trace.h */
+    bool used;        /* by live code */
+    bool loaded;      /* a uniform whose value comes from the scene */
 };
 
 typedef struct SourceFile {
@@ -134,6 +137,10 @@ static inline bool token_is(const Token *token, const char *text) {
 static inline bool token_is_free(const Token *token) {
     return token->kind == TOKEN_NAME && !token->declaration && !token->hidden &&
            !token_is(token - 1, ".");
+}
+
+static inline bool token_heads_neighbor_loop(const Token *token) {
+    return token_is(token, NEIGHBOR_LOOP) && token_is_free(token) && token_is(token + 1, "(");
 }
 
 /* Whether the token is one of the space-separated `words`. */

@@ -71,7 +71,8 @@ static bool type_from_scene(Translation *translation, const Uniform *uniform, Un
 /* An attribute keeps its name when indexed, so `mass[id] = mass` means what it seems to. */
 static bool names_attribute(Translation *translation, const Token *token) {
     AttributeField field;
-    return token_is(token + 1, "[") && fields_of_particle(translation, token->symbol->text, &field);
+    return token_is(token + 1, "[") &&
+           fields_of_particle(translation, token->symbol->text, &field) && !field.yields;
 }
 
 static Status adopt(Translation *translation, uint32_t at, const Uniform *uniform) {

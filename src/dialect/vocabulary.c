@@ -28,7 +28,8 @@ static const struct {
     {CALLED, "subgroup* anyInvocation allInvocations*", "subgroup operations are not supported"},
     {ANYWHERE, "rayQuery* accelerationStructure*", "ray queries are not supported"},
     {ANYWHERE, "TDInCache*", "cached frames are not supported; keep the past in an attribute"},
-    {ANYWHERE, "TDNeighbor* TDNeighbour* TDNebr*", "neighbour lists are not supported"},
+    {ANYWHERE, "TDNeighbor* TDNeighbour* TDNebr*",
+     "neighbours are in the attributes NumNebrs and Nebr, or loop with " NEIGHBOR_LOOP "(j)"},
     {ANYWHERE,
      "TDInPrim* TDInVert* oTDPrim* oTDVert* TDInputPrim* TDInputVert* TDInputNumPrims* "
      "TDInputNumVerts* TDInputPointIndex* TDPrim* TDVert* TDNumPrims* TDNumVerts* cTDPrim* "
@@ -40,7 +41,6 @@ static const struct {
     {ANYWHERE, "TDInputNumPoints_*", "the GLSL Advanced POP's extra outputs are not supported"},
     {ANYWHERE, "TDAttrib_* cTDAttrib*", "this belongs to the GLSL MAT; a kernel reads TDIn_P()"},
     {ANYWHERE, "TDDim* cTDDim*", "dimensions are not supported; work them out from TDIndex()"},
-    {ANYWHERE, "cTDArraySize*", "array attributes are not supported"},
     {ANYWHERE, "gl_Local* gl_WorkGroup* gl_NumWorkGroups gl_Subgroup*", GROUPS},
 };
 

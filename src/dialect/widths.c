@@ -37,7 +37,7 @@ static bool overloads_agree(Translation *translation, const Declaration *functio
 
 static Operand of_attribute(Translation *translation, const char *name) {
     AttributeField field;
-    if (!fields_of_particle(translation, name, &field) &&
+    if ((!fields_of_particle(translation, name, &field) || field.yields) &&
         !fields_of_attractor(translation, name, &field))
         return (Operand){0};
     if (field.role == ROLE_COLOUR)
@@ -118,7 +118,8 @@ static uint32_t expression_start(Translation *translation, uint32_t at) {
     while (at - 1 > tokens[at].parent && !token_among(&tokens[at - 1], ", ; } else do return") &&
            may_continue(translation)) {
         uint32_t previous = tokens[at - 1].partner ? tokens[at - 1].partner : at - 1;
-        if (token_among(&tokens[previous - 1], "if for while"))
+        if (token_among(&tokens[previous - 1], "if for while") ||
+            token_heads_neighbor_loop(&tokens[previous - 1]))
             break;
         at = previous;
     }

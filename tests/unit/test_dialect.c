@@ -26,6 +26,7 @@ static const CustomAttribute CUSTOM = {.attribute = {"heat", ATTRIBUTE_FLOAT}};
 static const Scene SCENE = {.path = "s.json",
                             .kernels = &KERNEL,
                             .kernel_count = 1,
+                            .neighbors = {.radius = {.given = true}, .most = 12},
                             .attributes = &CUSTOM,
                             .attribute_count = 1};
 
@@ -53,9 +54,13 @@ static void save(const char *path, const char *text, size_t length) {
     assert_ok(draft_save(&(DraftOptions){.path = path}, text, length, error));
 }
 
-static Status translate(const char *text, Dialect **dialect, Error *error) {
+static Status translate_in(const Scene *scene, const char *text, Dialect **dialect, Error *error) {
     save(KERNEL.path, text, strlen(text));
-    return dialect_translate(&(DialectRequest){&SCENE, .first_uniform_word = 10}, dialect, error);
+    return dialect_translate(&(DialectRequest){scene, .first_uniform_word = 10}, dialect, error);
+}
+
+static Status translate(const char *text, Dialect **dialect, Error *error) {
+    return translate_in(&SCENE, text, dialect, error);
 }
 
 static Dialect *translated(const char *text) {
@@ -229,6 +234,57 @@ TEST(the_rows_that_a_kernel_reads_are_told_apart) {
     }
 }
 
+#define EACH "lodestone_for_neighbors"
+
+TEST(neighbours_are_other_rows) {
+    static const struct {
+        const char *text, *glsl;
+        bool meets, lists, reads;
+    } CASES[] = {
+        {MAIN(EACH "(j)" READ("j")), "LS_FOR_NEIGHBORS(j)", true, false, true},
+        {MAIN(EACH "(uint ls_j) if (heat[id] > 0.0) force[id] = P[ls_j];"),
+         "LS_FOR_NEIGHBORS( ls_user0_ls_j)", true, false, true},
+        {MAIN(EACH "(id) {}" READ("id")), "LS_FOR_NEIGHBORS(id)", true},
+        {MAIN("for (uint i = id; i == id;)" EACH "(j) {}" READ("id")), "", true},
+        {"vec3 at(int i) { return P[i]; }" MAIN(EACH "(j)" EACH "(k) at(int(k));"), "", true, false,
+         true},
+        {MAIN("heat[id] = TDIn_NumNebrs(0, id + 1u);"), "ls_neighbor_count(row)", false, true},
+        {MAIN("heat[id] = TDIn_Nebr() + cTDArraySize_Nebr;"), "+ 12u", false, true},
+        {MAIN("if (NumNebrs[id] > 0u)" READ("Nebr[id][0]")), "", false, true, true},
+        {MAIN("uint j = TDIn_Nebr(0, id, 1);" READ("j")), "ls_neighbor(row, element)", false, true,
+         true},
+        {"void unused() {" EACH "(j) P[j]; TDIn_Nebr(); }" MAIN(""), "for(uint j = 0u; false;)"},
+        {"void " EACH "(uint j) {}" MAIN(EACH "(id); uint Nebr[1];" READ("id") "Nebr[0] = 1u;"),
+         "ls_user0_" EACH "(id)"},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        Dialect *dialect = translated(CASES[i].text);
+        if (dialect->meets_neighbors != CASES[i].meets ||
+            dialect->lists_neighbors != CASES[i].lists ||
+            dialect->others.rows != (CASES[i].reads ? ROWS_OTHER : ROWS_OWN) ||
+            dialect->reads_of_others != (CASES[i].reads ? BIT(BUILTIN_P) : 0) ||
+            !strstr(text_string(&dialect->glsl), CASES[i].glsl))
+            fail_test("%s became %s", CASES[i].text, text_string(&dialect->glsl));
+        dialect_destroy(dialect);
+    }
+}
+
+TEST(neighbours_need_their_key_unless_the_name_is_the_scenes) {
+    static const char *const USES[] = {MAIN(EACH "(j) {}"), MAIN("TDIn_Nebr();"),
+                                       MAIN("NumNebrs[id];"), MAIN("cTDArraySize_Nebr;")};
+    Scene scene = SCENE;
+    scene.neighbors = (Neighbors){0};
+    Dialect *dialect;
+    for (size_t i = 0; i < COUNT_OF(USES); i++)
+        assert_fails(translate_in(&scene, USES[i], &dialect, error), STATUS_INVALID,
+                     "add \"neighbors\": {\"radius\"");
+    scene.attributes = &(const CustomAttribute){.attribute = {"Nebr", ATTRIBUTE_UINT}};
+    assert_ok(translate_in(&scene, MAIN("Nebr[id] = TDIn_Nebr() + 1u;"), &dialect, error));
+    assert_int_equal(dialect->writes, HEAT);
+    assert_false(dialect->lists_neighbors);
+    dialect_destroy(dialect);
+}
+
 TEST(only_the_attributes_in_use_are_marked) {
     const struct {
         const char *text;
@@ -312,7 +368,13 @@ TEST(mistakes_name_their_line_and_cause) {
         {"out vec4 colour;" MAIN(""), "no inputs or outputs"},
         {MAIN("barrier();"), "barriers"},
         {MAIN("atomicAdd(heat[0], 1.0);"), "atomic"},
-        {MAIN("TDIn_Nebr(0, id, 1);"), "neighbour lists"},
+        {MAIN("TDIn_NebrP(0, id, 1);"), "read theirs as in TDIn_P(0, TDIn_Nebr(0, id, k))"},
+        {MAIN("Nebr[id][0] = 1u;"), "\"Nebr\" cannot be written"},
+        {MAIN("NumNebrs[id]++;"), "\"NumNebrs\" cannot be written"},
+        {MAIN("lodestone_for_neighbors(i, j) {}"), "names one new variable"},
+        {MAIN("lodestone_for_neighbors(int j) {}"), "names one new variable"},
+        {MAIN("lodestone_for_neighbors(j) {} j;"), "\"j\" is not declared"},
+        {MAIN("cTDArraySize_haet;"), "unknown attribute \"haet\"; did you mean \"heat\""},
         {MAIN("TDIn_trail(0, id, id % 4u);"), "\"trail\": array attributes"},
         {MAIN("TDIn_trail(0, id, 0u);"), "unknown attribute \"trail\""},
         {MAIN("heat[id][0] = 1.0;"), "\"heat\" is one float, which has no such component; array"},
@@ -400,6 +462,8 @@ int main(void) {
         cmocka_unit_test(guards_and_pragma_once_end_a_circle),
         cmocka_unit_test(every_way_of_writing_is_seen),
         cmocka_unit_test(the_rows_that_a_kernel_reads_are_told_apart),
+        cmocka_unit_test(neighbours_are_other_rows),
+        cmocka_unit_test(neighbours_need_their_key_unless_the_name_is_the_scenes),
         cmocka_unit_test(only_the_attributes_in_use_are_marked),
         cmocka_unit_test(uniforms_in_use_take_consecutive_words),
         cmocka_unit_test(mistakes_name_their_line_and_cause),
