@@ -18,6 +18,9 @@ LsNear ls_near;
 // Written so that a NaN is near everything.
 bool ls_is_far(uint traits, vec3 offset, vec3 bounds) {
     vec3 reach = ls_near.reach;
+#if LS_PARTICLES_ARE_SPHERES
+    reach += ls_particle_radius * (1.0 + LS_BOUNDS_PAD);
+#endif
     if ((traits & LS_TRAIT_FREE_ABOVE) != 0u)
         return dot(offset, bounds) > dot(reach, abs(bounds));
     if ((traits & LS_TRAIT_FREE_WITHIN) != 0u)
@@ -34,6 +37,9 @@ uint ls_collider_count() {
 }
 
 void ls_add_near(uint number, uint traits, float size) {
+#if LS_PARTICLES_ARE_SPHERES
+    size += ls_particle_radius;
+#endif
     ls_near.set |= uvec4(equal(uvec4(number >> 5), uvec4(0u, 1u, 2u, 3u))) << (number & 31u);
     ls_near.size = max(ls_near.size, size);
     ls_near.count++;

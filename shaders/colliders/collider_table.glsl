@@ -15,6 +15,10 @@ struct LsCollider {
     float size; // of its coordinates, which sets their rounding error
 };
 
+// Where particles are spheres, this is the radius of the one in question, and is not negative. The
+// colliders are read as its center meets them, so that everything else can take it for a point.
+float ls_particle_radius;
+
 uint ls_collider_at(uint number) {
     return LS_COLLIDERS_AT + number * LS_COLLIDER_VECTORS;
 }
@@ -23,7 +27,7 @@ float ls_thickness(uint traits) {
     return ls_raw_float(traits & LS_TRAIT_THICKNESS);
 }
 
-LsCollider ls_collider(uint number) {
+LsCollider ls_bare_collider(uint number) {
     uint at = ls_collider_at(number), start = ls_moment_of(LS_START);
     vec4 center = ls_value(at + LS_COLLIDER_CENTER), shape = ls_value(at + LS_COLLIDER_SHAPE);
     vec4 motion = ls_value(at + LS_COLLIDER_MOTION), reach = ls_value(at + LS_COLLIDER_REACH);
@@ -34,6 +38,33 @@ LsCollider ls_collider(uint number) {
                       ls_vec3(ls_value_words(start, at + LS_COLLIDER_SHAPE)), center.xyz, shape.xyz,
                       motion.xyz, motion.w, center.w, shape.w, reach.xyz,
                       ls_thickness(traits), reach.w);
+}
+
+LsSweep ls_grown(LsCollider collider, LsSweep path, float skin) {
+    LsSweep grown = path;
+#define LS_ASK_GROWN(name, number)                                                                 \
+    if (collider.kind == number)                                                                   \
+        grown = name##_grown(path, collider.hollow ? -skin : skin);
+    LS_COLLIDER_KINDS(LS_ASK_GROWN)
+    return grown;
+}
+
+LsCollider ls_collider(uint number) {
+    LsCollider collider = ls_bare_collider(number);
+#if LS_PARTICLES_ARE_SPHERES
+    // A kind that grows by moving, as a plane does, moves this path from its center the other way.
+    LsSweep rest = LsSweep(vec3(0.0), vec3(0.0), collider.start_shape, collider.shape, vec3(0.0),
+                           vec3(0.0));
+    LsSweep grown = ls_grown(collider, rest, ls_particle_radius);
+    collider.start_center -= grown.from;
+    collider.center -= grown.to;
+    collider.start_shape = grown.shape_from;
+    collider.shape = grown.shape_to;
+    collider.half_bounds += ls_particle_radius;
+    collider.thickness += ls_particle_radius;
+    collider.size += ls_particle_radius;
+#endif
+    return collider;
 }
 
 bool ls_kills(LsCollider collider) {
@@ -82,15 +113,6 @@ LsSurface ls_surface(LsCollider collider, vec4 event) {
     LS_COLLIDER_KINDS(LS_ASK_SURFACE)
     float side = collider.hollow ? -1.0 : 1.0;
     return LsSurface(surface.height * side, surface.normal * side);
-}
-
-LsSweep ls_grown(LsCollider collider, LsSweep path, float skin) {
-    LsSweep grown = path;
-#define LS_ASK_GROWN(name, number)                                                                 \
-    if (collider.kind == number)                                                                   \
-        grown = name##_grown(path, collider.hollow ? -skin : skin);
-    LS_COLLIDER_KINDS(LS_ASK_GROWN)
-    return grown;
 }
 
 bool ls_blocks(LsCollider collider, LsSweep path) {

@@ -49,6 +49,9 @@ bool ls_check_or_repair(inout LsParticle particle, LsPath path, LsParticle propo
 #endif
 
 void ls_collide(inout LsParticle particle) {
+#if LS_PARTICLES_ARE_SPHERES
+    ls_particle_radius = max(particle.pscale, 0.0);
+#endif
     LsParticle proposed = particle;
     LsPath path = ls_whole_path(particle);
     ls_forget_near(particle.origin);

@@ -109,12 +109,7 @@ static void list_kinds(const Kind kinds[MOST_KINDS], Glsl *glsl) {
     }
 }
 
-static void declare(const Program *program, Glsl *glsl) {
-    static const char *const PROPOSAL[] = {"collider_table.glsl", "collider_near.glsl",
-                                           "collider_response.glsl", "collider_propose.glsl"};
-    static const char *const REPAIR[] = {"collider_corner.glsl", "collider_witness.glsl",
-                                         "collider_check.glsl", "collider_slide.glsl",
-                                         "collider_escape.glsl"};
+void colliders_declare_surfaces(const Program *program, Glsl *glsl) {
     const Scene *scene = program->scene;
     Kind kinds[MOST_KINDS] = {0};
     for (size_t i = 0; i < scene->collider_count; i++) {
@@ -125,16 +120,27 @@ static void declare(const Program *program, Glsl *glsl) {
         kind->hollow |= is_hollow(collider);
         kind->outside |= !is_hollow(collider);
     }
-    glsl_define(glsl, "LONE_PLANE", colliders_are_one_plane(scene));
+    glsl_define(glsl, "PARTICLES_ARE_SPHERES", scene->contacts.wanted);
     glsl_define_size(glsl, "COLLIDERS_AT", program->constants.colliders_at);
     list_kinds(kinds, glsl);
     glsl_include(glsl, "collider_layout.h");
     glsl_include(glsl, "collider_kind.glsl");
     for (size_t i = 0; i < MOST_KINDS; i++)
         glsl_include(glsl, kinds[i].descriptor ? kinds[i].descriptor->shader : NULL);
-    for (size_t i = 0; i < COUNT_OF(PROPOSAL); i++)
-        glsl_include(glsl, PROPOSAL[i]);
-    for (size_t i = 0; i < COUNT_OF(REPAIR) && !colliders_are_one_plane(scene); i++)
+    glsl_include(glsl, "collider_table.glsl");
+    glsl_include(glsl, "collider_near.glsl");
+}
+
+static void declare(const Program *program, Glsl *glsl) {
+    static const char *const REPAIR[] = {"collider_corner.glsl", "collider_witness.glsl",
+                                         "collider_check.glsl", "collider_slide.glsl",
+                                         "collider_escape.glsl"};
+    bool one_plane = colliders_are_one_plane(program->scene);
+    colliders_declare_surfaces(program, glsl);
+    glsl_define(glsl, "LONE_PLANE", one_plane);
+    glsl_include(glsl, "collider_response.glsl");
+    glsl_include(glsl, "collider_propose.glsl");
+    for (size_t i = 0; i < COUNT_OF(REPAIR) && !one_plane; i++)
         glsl_include(glsl, REPAIR[i]);
     glsl_include(glsl, "colliders.glsl");
 }
@@ -166,6 +172,8 @@ static uint32_t most_iterations(const Scene *scene) {
 
 Stage colliders_stage(const Program *program) {
     const Scene *scene = program->scene;
+    SlotSet reads = SLOTS(SLOT_ORIGIN, SLOT_START_V);
+    slots_add(&reads, SLOT_PSCALE, scene->contacts.wanted);
     return (Stage){
         .name = "collide",
         .function = "ls_collide",
@@ -174,7 +182,7 @@ Stage colliders_stage(const Program *program) {
         .in_floats = true,
         .moment = LS_END,
         .moments = 1 << LS_START | 1 << LS_END,
-        .reads = SLOTS(SLOT_ORIGIN, SLOT_START_V),
+        .reads = reads,
         .writes = SLOTS(SLOT_P, SLOT_V, SLOT_DOOMED),
         .iterations = most_iterations(scene),
         .cost = colliders_are_one_plane(scene) ? 10 : 100 + 4.0 * (double)scene->collider_count};
