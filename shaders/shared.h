@@ -32,7 +32,9 @@
 #define LS_STATUS_WORST 4      /* these two are complemented; see adaptive.glsl */
 #define LS_STATUS_FASTEST 5
 #define LS_STATUS_INTOLERABLE 6 /* the least id whose step could not reach the tolerance */
-#define LS_STATUS_NOT_FINITE 7 /* for each column, the least id */
+#define LS_STATUS_CROWDED 7     /* where the radius of a grid with a very full cell is in the constants */
+#define LS_STATUS_SQUEEZED 8    /* the least id of a grain that was pressed far into another */
+#define LS_STATUS_NOT_FINITE 9  /* for each column, the least id */
 #define LS_STATUS_WORDS (LS_STATUS_NOT_FINITE + 128)
 
 /* A step looks at the scene's values at up to three moments: its start, middle and end. */
@@ -159,9 +161,10 @@ struct LsPush {
     uint32_t ends_frame;
     uint32_t run_count;
     uint32_t resumed; /* how often this work has been dispatched before */
-    /* Of the passes that sum pulls: */
+    /* Of the passes that sum pulls, or build a grid: */
     uint32_t moment, point_count, accuracy;
     uint32_t phase, level, of_attractors;
+    uint32_t radius_at, of_grains;
 };
 
 /* An integer permutation with good avalanche: Chris Wellons's "lowbias32" constants. */

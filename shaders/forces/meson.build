@@ -1,5 +1,6 @@
 shader_files += files(
   'drag.glsl',
+  'flock.glsl',
   'own_drag.glsl',
   'turbulence.glsl',
   'vortex.glsl',

@@ -3,7 +3,7 @@
 // stride is zero.
 
 int ls_step;        // the number of the step being taken
-uint ls_table_step; // and its place in the tables
+uint ls_table_step = 0u; // and its place in the tables
 uint ls_moment;     // the table that is being looked at
 
 bool ls_within;     // and the instant, from -1 to 1, if that is not the table's own

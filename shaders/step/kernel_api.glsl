@@ -43,6 +43,18 @@ uint ls_nearest_index(bool index, uint last) { return min(uint(index), last); }
 // False for the dead, who keep their rows until the frame ends, and for a row out of range.
 bool lodestone_alive(uint row);
 
+// Heads a statement, as `for` does, in which `row` is each living particle within neighbors.radius.
+// Code that never runs may have one where there is no grid.
+#if LS_MEETS
+#define LS_FOR_NEIGHBORS(row) LS_FOR_EACH_NEAR(row, ls_self.P, ls_row)
+#else
+#define LS_FOR_NEIGHBORS(row) for (uint row = 0u; false;)
+#endif
+
+// NumNebrs and Nebr. A row or an index out of range reads the last.
+uint ls_neighbor_count(uint row);
+uint ls_neighbor(uint row, uint index);
+
 // In [0, 1), keyed by seed, id, step and stream.
 float lodestone_random(uint stream);
 

@@ -6,8 +6,20 @@ bool ls_killed;
 LsParticle ls_other(uint row) {
     LsParticle other = ls_published(row);
     other.id = ls_alive(other) ? other.id : ~other.id;
+    if (LS_MEETS == 1 && row == ls_met_row)
+        other.P = ls_met_P;
     return other;
 }
+
+#if LS_READS_LISTS
+uint ls_neighbor_count(uint row) {
+    return ls_list_word(min(row, ls_rows - 1u), 0u);
+}
+
+uint ls_neighbor(uint row, uint index) {
+    return ls_list_word(min(row, ls_rows - 1u), 1u + min(index, LS_LIST_LENGTH - 1u));
+}
+#endif
 
 bool lodestone_alive(uint row) {
     if (LS_DEATHS == 0 || row >= ls_rows || row == ls_row)
@@ -76,6 +88,7 @@ void lodestone_kill() {
 void ls_enter_kernel(LsParticle particle, uint row) {
     ls_self = particle;
     ls_killed = false;
+    ls_met_row = LS_NONE;
     ls_row = ls_whole_row(ls_push.slice_row + row);
     ls_rows = ls_value_words(ls_moment, LS_CONSTANT_HEADER).x;
 }

@@ -4,6 +4,10 @@
 // Noted here and reported once, because an atomic in a kernel's inner loop would be slow.
 bool ls_read_another = false;
 
+// The neighbour that a search met last, whose position need not be fetched again.
+uint ls_met_row = LS_NONE;
+vec3 ls_met_P;
+
 #if LS_COPY_IN_GROUP
 shared uvec4 ls_copy[LS_GROUP_SIZE * LS_COPY_VECTORS];
 #endif

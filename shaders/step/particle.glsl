@@ -62,6 +62,12 @@ vec3 ls_direction(vec3 vector, vec3 otherwise) {
     return square > 0.0 ? vector / sqrt(square) : otherwise;
 }
 
+// The same direction, and no longer than `most`.
+vec3 ls_at_most(vec3 vector, float most) {
+    float size = length(vector);
+    return size > most ? vector * (most / size) : vector;
+}
+
 #define LS_DECLARE_FIELD(type, field, initial) type field;
 struct LsParticle {
     LS_FIELDS(LS_DECLARE_FIELD)

@@ -21,9 +21,15 @@ void main() {
 #if LS_READS_ATTRACTORS
     ls_fetch_attractors();
 #endif
-    if (LS_IDLE_RETURN && ls_row_of(0) >= end_row)
+    if (LS_IDLE_RETURN && ls_place_of(0) >= end_row)
         return;
+#if LS_CHOOSES_ROWS // in the order of the grid, which has their positions at hand
+    uvec4 point = ls_grid[1u + ls_place_of(0)];
+    LS_THIS = ls_load(ls_chosen_row = point.w);
+    LS_THIS.P = ls_vec3(point);
+#else
     LS_EACH LS_THIS = ls_load(ls_row_of(ls_each) < end_row ? ls_row_of(ls_each) : ls_push.first_row);
+#endif
     uint steps = ls_steps_to_take();
     for (uint taken = 0u; taken < steps && !(LS_CHECKS_ROWS == 1 && ls_read_another); taken++) {
         ls_step = ls_push.first_step + int(taken);

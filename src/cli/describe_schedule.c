@@ -80,9 +80,12 @@ static void print_schedule(const Cli *cli, const Program *program, const Schedul
     for (uint32_t i = 0; i < resources->count; i++)
         whole += items[i].kind == RESOURCE_WHOLE ? items[i].bytes : 0;
     if (whole > 0)
-        cli_print(cli, "%-9s %u B a particle\n", "gravity", (unsigned)whole);
+        cli_print(cli, "%-9s %u B a particle\n", program->features.grids ? "indices" : "gravity",
+                  (unsigned)whole);
     if (schedule->coupled)
-        cli_print(cli, "coupled: a kernel reads other particles\n");
+        cli_print(cli, "coupled: %s\n",
+                  program->features.grids ? "particles meet their neighbours"
+                                          : "a kernel reads other particles");
     else if (program->stages.row_reads == ROWS_UNKNOWN)
         cli_print(cli, "a kernel may read other particles; only a run can tell\n");
 }

@@ -9,7 +9,7 @@
 typedef enum Fallback {
     FALLBACK_COUPLED = 1 << 0,       /* a kernel has read another particle after all */
     FALLBACK_SINGLE_STEPS = 1 << 1,  /* kernels' loops leave no room for a second step */
-    FALLBACK_SPLIT_KERNELS = 1 << 2, /* nor for a second kernel */
+    FALLBACK_SPLIT_KERNELS = 1 << 2, /* nor for a second kernel, or for a crowd of neighbours */
 } Fallback;
 
 typedef unsigned Fallbacks;

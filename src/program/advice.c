@@ -62,6 +62,17 @@ static void warn_of_unused_attractors(const Program *program, const Reporter *re
                CAUSES[scene->field.kind]);
 }
 
+static void warn_of_unused_neighbors(const Program *program, const Reporter *reporter) {
+    bool used = program->features.lists;
+    for (size_t i = 0; i < program->scene->kernel_count; i++)
+        used |= program->kernels[i]->meets_neighbors;
+    if (program->scene->neighbors.radius.given && !used)
+        report(reporter, REPORT_WARNING,
+               "%s: neighbors: does nothing, since no kernel reads Nebr or NumNebrs or has "
+               "lodestone_for_neighbors; a flock and contacts have radii of their own",
+               program->scene->path);
+}
+
 static bool some_attractor_pulls(const Scene *scene) {
     Interval strength = extent_of_number(scene, &scene->field.strength);
     for (size_t i = 0; i < scene->attractor_group_count; i++) {
@@ -139,7 +150,8 @@ static void warn_of_raw_burst(const Program *program, const Reporter *reporter) 
 static bool masses_matter(const Program *program) {
     const Scene *scene = program->scene;
     const Features *has = &program->features;
-    bool divided = has->pushes || has->nbody || (has->field && !scene->field.scale_by_mass) ||
+    bool divided = has->pushes || has->nbody || scene->contacts.wanted ||
+                   (has->field && !scene->field.scale_by_mass) ||
                    has->kernels_with[KERNEL_LATE] < scene->kernel_count;
     return divided || slots_have(has->kernel_reads, SLOT_MASS);
 }
@@ -165,6 +177,7 @@ void advice_give(const Program *program, const Reporter *reporter) {
     warn_of_moving_twice(program, reporter);
     warn_of_overwritten(program, reporter);
     warn_of_unused_attractors(program, reporter);
+    warn_of_unused_neighbors(program, reporter);
     warn_of_still_orbits(program, reporter);
     warn_of_raw_burst(program, reporter);
     warn_of_lost_masses(program, reporter);

@@ -19,8 +19,10 @@ bool constants_uniform_varies(const Uniform *uniform) {
 static bool any_varies(const Program *program) {
     const Scene *scene = program->scene;
     const Field *field = &scene->field;
-    bool varies = VALUE_ANY_ANIMATED(&field->strength, &field->falloff, &field->softening,
-                                     &field->max_radius, &scene->max_speed);
+    const Contacts *contacts = &scene->contacts;
+    bool varies = VALUE_ANY_ANIMATED(
+        &field->strength, &field->falloff, &field->softening, &field->max_radius, &scene->max_speed,
+        &scene->neighbors.radius, &contacts->friction, &contacts->bounce, &contacts->cohesion);
     for (size_t i = 0; i < scene->force_count; i++)
         varies |= force_varies(&scene->forces[i]);
     for (size_t i = 0; i < scene->collider_count; i++)
@@ -42,7 +44,9 @@ ConstantTable constants_lay_out(const Program *program) {
         table.force_at[i] = table.vectors;
         table.vectors += force_descriptor(&scene->forces[i])->vectors;
     }
-    table.colliders_at = table.vectors;
+    table.neighbors_at = table.vectors;
+    table.contacts_at = table.neighbors_at + scene->neighbors.radius.given;
+    table.colliders_at = table.contacts_at + scene->contacts.wanted;
     table.uniforms_at = table.colliders_at + colliders_vectors(scene);
     uint64_t uniform_words = 0;
     for (size_t i = 0; i < scene->kernel_count; i++)
@@ -81,6 +85,19 @@ static void pack_field(const Program *program, const Moment *moment, uint32_t *v
     pack_vec4(vector, law, reach * reach);
 }
 
+static void pack_meetings(const Program *program, const Moment *moment, uint32_t *words) {
+    const Scene *scene = program->scene;
+    const Contacts *contacts = &scene->contacts;
+    if (scene->neighbors.radius.given)
+        words[4 * program->constants.neighbors_at] =
+            pack_float(value_scalar(&scene->neighbors.radius, moment));
+    if (contacts->wanted)
+        pack_vec3(words + 4 * program->constants.contacts_at,
+                  (const double[]){value_scalar(&contacts->friction, moment),
+                                   value_scalar(&contacts->bounce, moment),
+                                   value_scalar(&contacts->cohesion, moment)});
+}
+
 void constants_pack_uniform(const DialectUniform *uniform, const Moment *moment, uint32_t *words) {
     static const AttributeType types[] = {[UNIFORM_FLOAT] = ATTRIBUTE_FLOAT,
                                           [UNIFORM_INT] = ATTRIBUTE_INT,
@@ -117,6 +134,7 @@ void constants_pack(const Program *program, const Moment *moment, uint32_t rows,
     if (program->features.field)
         pack_field(program, &for_forces, words + 4 * LS_CONSTANT_FIELD);
     pack_forces(program, &for_forces, words);
+    pack_meetings(program, moment, words);
     colliders_pack(scene, moment, words + 4 * table->colliders_at);
     for (size_t i = 0; i < scene->kernel_count; i++) {
         bool late = features_kernel_role(program, i) == KERNEL_LATE;

@@ -2,7 +2,7 @@
  *
  *     the ramps' stops
  *     for each step, for each moment that a stage looks at:
- *         header, field, air, gravity, forces..., colliders..., uniforms...
+ *         header, field, air, gravity, forces..., neighbors, contacts, colliders..., uniforms...
  *
  * Animation is evaluated here, in doubles, so shaders never see a time and late frames lose
  * nothing. Where nothing varies there is one block, for all steps and moments. */
@@ -13,7 +13,7 @@
 
 typedef struct ConstantTable {
     uint32_t ramp_stops;
-    uint32_t force_at[SCENE_MAX_FORCES], colliders_at, uniforms_at;
+    uint32_t force_at[SCENE_MAX_FORCES], neighbors_at, contacts_at, colliders_at, uniforms_at;
     uint32_t vectors; /* of one moment */
     bool varies;      /* from step to step */
 } ConstantTable;

@@ -101,6 +101,8 @@ static const char *find_spoiler(const Program *program) {
          "an animated field"},
         {has->field && field->normalize && field->max_radius.given, "normalize with max_radius"},
         {scene->collider_count > 0, "colliders"},
+        {scene->contacts.wanted, "contacts"},
+        {slots_have(has->kernel_writes, SLOT_DRAG), "PartDrag"},
         {scene->max_speed.given, "max_speed"},
         {has->late_births || has->deaths || has->release, "births, deaths or a release"},
     };

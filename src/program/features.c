@@ -57,6 +57,8 @@ static void note_kernels(const Program *program, Features *features) {
         features->kernel_writes =
             slots_union(features->kernel_writes, features_kernel_writes(kernel));
         features->deaths |= kernel->kills;
+        features->lists |= kernel->lists_neighbors;
+        features->grids |= kernel->lists_neighbors || kernel->meets_neighbors;
         features->early_field |= role == KERNEL_EARLY && kernel->reads_force;
     }
 }
@@ -118,6 +120,7 @@ static void note_forces(const Scene *scene, Features *features) {
         features->pushes |= effect == FORCE_PUSHES;
         features->drag |= inertia && effect == FORCE_DRAGS;
     }
+    features->grids |= scene->contacts.wanted || scene_meeting_forces(scene) > 0;
     for (size_t i = 0; i < scene->collider_count; i++)
         features->deaths |= scene->colliders[i].kill;
 }

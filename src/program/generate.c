@@ -62,7 +62,7 @@ static void define_shape(const PassSource *source, Glsl *glsl) {
     const ShaderOptions *options = &source->schedule->options;
     glsl_define_size(glsl, "GROUP_SIZE", source->pass->group_size);
     glsl_define_size(glsl, "GROUP_ROWS", source->pass->group_rows);
-    glsl_define(glsl, "CHOOSES_ROWS", source->pass->queues);
+    glsl_define(glsl, "CHOOSES_ROWS", source->pass->queues || source->pass->sorted);
     glsl_define(glsl, "PARTICLES", source->pass->particles);
     glsl_define(glsl, "LOOPS_ARE_CAPPED", options->loop_budget > 0);
     glsl_define(glsl, "READS_ATTRACTORS", source->pass->reads_attractors);
@@ -136,10 +136,8 @@ static void list_particle(const PassSource *source, Glsl *glsl) {
 
 void generate_pass(const PassSource *source, Text *text) {
     static void (*const REST[])(const PassSource *, Glsl *) = {
-        [PASS_BIRTH] = generate_birth,
-        [PASS_STEP] = generate_step,
-        [PASS_INDEX] = generate_index,
-        [PASS_PULL] = generate_pull,
+        [PASS_BIRTH] = generate_birth, [PASS_STEP] = generate_step, [PASS_GRID] = generate_grid,
+        [PASS_INDEX] = generate_index, [PASS_PULL] = generate_pull,
     };
     Glsl glsl = {text};
     text_append(text, "#version 450\n"

@@ -24,10 +24,14 @@ Status generate_spirv(const PassSource *source, Spirv *spirv, Error *error);
 /* For generate_pass: what follows the part that all passes share. */
 void generate_step(const PassSource *source, Glsl *glsl);
 void generate_birth(const PassSource *source, Glsl *glsl);
+void generate_grid(const PassSource *source, Glsl *glsl);
 void generate_index(const PassSource *source, Glsl *glsl);
 void generate_pull(const PassSource *source, Glsl *glsl);
 
-/* For those: the functions of the stages in pulls.h, and of the built-in field. */
+/* For those: reading the published copy, meeting neighbours, the functions of the stages in
+ * pulls.h, and those of the built-in field. */
+void generate_copies(const PassSource *source, Glsl *glsl);
+void generate_search(const PassSource *source, Glsl *glsl);
 void generate_pull_stages(const PassSource *source, Glsl *glsl);
 void generate_field(const Program *program, Glsl *glsl);
 void generate_field_potential(const Program *program, Glsl *glsl);

@@ -111,7 +111,7 @@ static void add_kernels(const PassSource *source, Glsl *glsl) {
         text_printf(glsl->text, "\n%s", text_string(&kernels[i]->glsl));
 }
 
-static void add_copies(const PassSource *source, Glsl *glsl) {
+void generate_copies(const PassSource *source, Glsl *glsl) {
     const Schedule *schedule = source->schedule;
     const Pass *pass = source->pass;
     bool reads = pass->reads_copy != NO_COPY;
@@ -153,6 +153,8 @@ static void call_for_each(const PassSource *source, const Stage *stage, Text *te
         text_printf(text, "LS_RUN_KERNEL(ls_kernel_%u)", stage->argument);
     else if (stage->form == STAGE_FORCE)
         text_printf(text, "LS_THIS.force += %s(LS_THIS, %uu);", stage->function, stage->argument);
+    else if (stage->form == STAGE_MEET)
+        text_printf(text, "%s(LS_THIS, %uu);", stage->function, stage->argument);
     else if (stage->form == STAGE_PLAIN)
         text_printf(text, "%s%s(LS_THIS);", SUBJECTS[stage->subjects], stage->function);
     else
@@ -258,7 +260,8 @@ static void add_queued_calls(const PassSource *source, Text *text) {
 void generate_step(const PassSource *source, Glsl *glsl) {
     const Pass *pass = source->pass;
     glsl_define(glsl, "RUNS_KERNELS", pass->runs_kernels);
-    add_copies(source, glsl);
+    generate_copies(source, glsl);
+    generate_search(source, glsl);
     if (pass->runs_kernels)
         add_kernels(source, glsl);
     glsl_include(glsl, "step.comp");

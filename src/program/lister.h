@@ -2,6 +2,7 @@
 #pragma once
 
 #include "program/program.h"
+#include "shaders/shared.h"
 
 typedef struct Lister {
     const Program *program;
@@ -23,6 +24,7 @@ void stages_add_kill_radii(Lister *lister);
 /* pulls.c. In the routine for orbits the last stage is left to the birth shader. */
 void pulls_add_stages(Lister *lister, Pull pull);
 
-/* adaptive.c and diagnostics.c */
+/* adaptive.c, contacts.c and diagnostics.c */
 void adaptive_add_stages(Lister *lister);
+void contacts_add_stages(Lister *lister);
 void diagnostics_add_stages(Lister *lister);

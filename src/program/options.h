@@ -31,8 +31,9 @@ typedef struct ShaderOptions {
     Cuts cuts;
     Fallbacks fallbacks;
     bool sharded;
-    bool one_group;                     /* it holds every particle, so they can meet at a barrier */
-    uint32_t slice_count;               /* that kernels can read among */
+    bool one_group;       /* it holds every particle, so they can meet at a barrier */
+    bool sorts_rows;      /* a pass that meets neighbours may take them in the order of the grid */
+    uint32_t slice_count; /* that kernels can read among */
     uint32_t birth_runs, payload_words; /* the most in one dispatch of births */
     PullShape pulls[PULL_COUNT];
 } ShaderOptions;

@@ -8,6 +8,7 @@ static const ShaderOptions PORTABLE = {.group_size = 128,
                                        .unroll = 4,
                                        .attractor_store = LS_STORE_STORAGE,
                                        .table_steps = 1,
+                                       .sorts_rows = true,
                                        .slice_count = 1,
                                        .birth_runs = 1,
                                        .pulls = {{128, 1, 1, 1}, {128, 1, 1, 1}}};

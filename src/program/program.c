@@ -75,6 +75,11 @@ Status program_check_shardable(const Program *program, Fallbacks found, const Re
                          "%s: under nbody every particle feels all the others, so the scene cannot "
                          "be sharded; split it by --frames",
                          program->scene->path);
+    if (program->features.grids)
+        return error_set(error, STATUS_INVALID,
+                         "%s: particles meet their neighbours, which any shard may hold, so the "
+                         "scene cannot be sharded; split it by --frames",
+                         program->scene->path);
     if (program->scene->diagnostics.recorded)
         return error_set(error, STATUS_INVALID,
                          "%s: diagnostics are sums over all the particles, so the scene cannot be "

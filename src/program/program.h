@@ -53,6 +53,11 @@ bool program_is_coupled(const Program *program, bool sharded, Fallbacks found);
 Status program_check_shardable(const Program *program, Fallbacks found, const Reporter *reporter,
                                Error *error);
 
+/* Has it loops of unknown length? */
+static inline bool program_may_loop_long(const Program *program) {
+    return program->scene->kernel_count > 0 || program->features.grids;
+}
+
 /* How many of a step's three moments the tables hold. */
 static inline uint32_t program_moments(const Program *program) {
     return (uint32_t)__builtin_popcount(program->stages.moments);

@@ -1,8 +1,9 @@
 #include "program/resources.h"
 
-#include "program/program.h"
+#include "program/grids.h"
 #include "program/sources.h"
 #include "shaders/gravity/gravity_layout.h"
+#include "shaders/neighbors/grid_layout.h"
 #include "shaders/shared.h"
 
 #include <assert.h>
@@ -51,11 +52,12 @@ static Resource whole_resource(const char *name, bool used, uint64_t bytes, uint
 static void add_pull_resources(const Program *program, const Schedule *schedule, Resource *items) {
     const PullMethod *field = &program->pulls[PULL_FIELD], *nbody = &program->pulls[PULL_NBODY];
     bool apart = nbody->used && (!schedule->passes[0].pulls_in_group || program->features.orbits);
-    bool sorts = field->used || (apart && nbody->indexed);
+    bool grids = program->features.grids, sorts = grids || field->used || (apart && nbody->indexed);
     uint64_t attractors = field->used ? program->scene->attractor_count : 0;
     items[RESOURCE_POINTS] = whole_resource("points", field->used || apart, VECTOR, 0);
-    items[RESOURCE_PAIRS] = whole_resource("pairs", sorts, 2 * WORD, attractors);
-    items[RESOURCE_SPARE_PAIRS] = whole_resource("spare_pairs", sorts, 2 * WORD, attractors);
+    uint64_t extra = size_max(attractors, grids ? 1U << LS_LEAST_BUCKET_BITS : 0);
+    items[RESOURCE_PAIRS] = whole_resource("pairs", sorts, 2 * WORD, extra);
+    items[RESOURCE_SPARE_PAIRS] = whole_resource("spare_pairs", sorts, 2 * WORD, extra);
 
     items[RESOURCE_POINT_LOWS] =
         whole_resource("point_lows", apart && nbody->keeps_lows, VECTOR, 0);
@@ -102,6 +104,10 @@ Resources resources_list(const Program *program, const Schedule *schedule) {
                                    program_attractor_vectors(program, options->table_steps)),
                 [RESOURCE_SUMS] = {"sums", RESOURCE_STORAGE, LIFETIME_FRAME,
                                    scene->diagnostics.recorded ? LS_SUMS_WORDS * WORD : 0},
+                [RESOURCE_GRID] =
+                    whole_resource("grid", program->features.grids, VECTOR, LS_GRID_EXTRA_POINTS),
+                [RESOURCE_LISTS] = whole_resource("lists", program->features.lists,
+                                                  (uint64_t)grids_list_vectors(scene) * VECTOR, 0),
                 [RESOURCE_SOURCES] = {"sources", RESOURCE_STORAGE, LIFETIME_RUN, records * WORD},
                 [RESOURCE_BIRTHS] = {"births", RESOURCE_STORAGE, LIFETIME_STEP, births * WORD},
             },
@@ -165,6 +171,18 @@ static void bind_for_pulls(Bindings *bindings, const Resources *resources, const
         bind(bindings, RESOURCE_PULLS + pass->pull, OWN_SLICE, true);
 }
 
+static void bind_for_grid(Bindings *bindings, const Pass *pass) {
+    bool builds = pass->kind == PASS_GRID;
+    if (builds)
+        bind(bindings, RESOURCE_PAIRS, OWN_SLICE, true);
+    if (builds || pass->meets)
+        bind(bindings, RESOURCE_SPARE_PAIRS, OWN_SLICE, builds);
+    if (builds || pass->meets || pass->sorted)
+        bind(bindings, RESOURCE_GRID, OWN_SLICE, builds);
+    if (pass->makes_lists || pass->reads_lists)
+        bind(bindings, RESOURCE_LISTS, OWN_SLICE, pass->makes_lists);
+}
+
 Bindings resources_bind(const Resources *resources, const Schedule *schedule, const Pass *pass) {
     Bindings bindings = {0};
     bind(&bindings, RESOURCE_STATE, OWN_SLICE, true);
@@ -180,6 +198,7 @@ Bindings resources_bind(const Resources *resources, const Schedule *schedule, co
         bind(&bindings, RESOURCE_COPY_0 + pass->reads_copy, (int)i, false);
     if (pass->reduces)
         bind(&bindings, RESOURCE_SUMS, OWN_SLICE, true);
+    bind_for_grid(&bindings, pass);
     bind_for_pulls(&bindings, resources, pass);
     for (uint32_t id = RESOURCE_SOURCES; pass->kind == PASS_BIRTH && id < resources->count; id++)
         bind(&bindings, id, OWN_SLICE, false);

@@ -16,10 +16,12 @@ typedef enum ResourceId {
     RESOURCE_STATUS,
     RESOURCE_CONSTANTS,
     RESOURCE_ATTRACTORS,
-    RESOURCE_SUMS,   /* of a frame's diagnostics */
-    RESOURCE_POINTS, /* from here to the sources, see pulls.h */
-    RESOURCE_PAIRS,  /* keys, and then rows, for the sort */
-    RESOURCE_SPARE_PAIRS,
+    RESOURCE_SUMS, /* of a frame's diagnostics */
+    RESOURCE_GRID, /* these two: see grids.h */
+    RESOURCE_LISTS,
+    RESOURCE_POINTS,      /* from here to the sources, see pulls.h */
+    RESOURCE_PAIRS,       /* keys, and then rows, for the sort */
+    RESOURCE_SPARE_PAIRS, /* and after the sort, where a grid's buckets begin */
     RESOURCE_POINT_LOWS,
     RESOURCE_PULL_LOWS,
     RESOURCE_BODIES, /* these three are there for each Pull */
@@ -61,6 +63,7 @@ enum {
     MAX_BINDINGS = 32,
     MAX_OWN_STORAGE_BINDINGS = 5,       /* of a step's pass, beside the copies that it reads */
     MAX_PULL_BINDINGS = 3 + PULL_COUNT, /* more, in a scene that has pulls */
+    MAX_GRID_BINDINGS = 3,              /* and more again for grids */
     OWN_SLICE = -1,
 };
 

@@ -43,16 +43,28 @@ static uint32_t choose_piece(const Program *program, const ShaderOptions *option
     return (uint32_t)size_divide_up(options->loop_budget, 2) * options->unroll;
 }
 
+static bool splits_kernels(const ShaderOptions *options) {
+    return options->cuts == CUTS_BEFORE_KERNELS || (options->fallbacks & FALLBACK_SPLIT_KERNELS);
+}
+
+static bool resumes_meeting(const ShaderOptions *options, const Stage *stage) {
+    return stage->form == STAGE_MEET && splits_kernels(options) && options->loop_budget > 0;
+}
+
 static bool cuts_before(const Schedule *schedule, const Stage *stage, uint32_t piece) {
     const ShaderOptions *options = &schedule->options;
-    bool splits =
-        options->cuts == CUTS_BEFORE_KERNELS || (options->fallbacks & FALLBACK_SPLIT_KERNELS);
     bool in_pieces =
         piece > 0 && (stage[0].form == STAGE_ATTRACTORS || stage[-1].form == STAGE_ATTRACTORS);
+    bool resumes = resumes_meeting(options, stage) || resumes_meeting(options, stage - 1);
+    /* In the grid's order, each column that a pass loads or stores is a scattered access. */
+    bool unsorts = options->sorts_rows && stage[-1].in_grid_order && !stage->in_grid_order;
     bool waits = stage->awaits_all && (stage->form == STAGE_REDUCE || !options->one_group);
-    return options->cuts == CUTS_EVERYWHERE || in_pieces || waits ||
-           (splits && stage->form == STAGE_KERNEL) ||
-           (schedule_publishes_for(schedule, stage) && !options->one_group);
+    return options->cuts == CUTS_EVERYWHERE || in_pieces || resumes || unsorts || waits ||
+           (splits_kernels(options) && stage->form == STAGE_KERNEL);
+}
+
+static bool reads_copy(const Schedule *schedule, const Stage *stage) {
+    return schedule_publishes_for(schedule, stage) && !schedule->options.one_group;
 }
 
 static PassKind kind_for(const Pass *model, const Stage *stage) {
@@ -60,6 +72,7 @@ static PassKind kind_for(const Pass *model, const Stage *stage) {
         return PASS_STEP;
     return stage->form == STAGE_INDEX  ? PASS_INDEX
            : stage->form == STAGE_PULL ? PASS_PULL
+           : stage->form == STAGE_GRID ? PASS_GRID
                                        : PASS_STEP;
 }
 
@@ -69,9 +82,10 @@ static Pass begin_pass(const Schedule *schedule, const Pass *model, const Stage 
     Pass pass = *model;
     pass.kind = kind_for(model, stage);
     pass.first_stage = number;
+    pass.resumes = resumes_meeting(&schedule->options, stage);
     if (pass.kind == PASS_STEP)
         return pass;
-    pass.pull = (Pull)stage->argument;
+    pass.pull = pass.kind == PASS_GRID ? 0 : (Pull)stage->argument;
     pass.moment = stage->moment == LS_WITHIN ? LS_MIDDLE : stage->moment;
     pass.pulls_in_group = false;
     PullShape shape = {INDEX_GROUP_SIZE, 1, 1};
@@ -92,6 +106,10 @@ static void extend_pass(const Schedule *schedule, Pass *pass, const Stage *stage
     pass->reads_attractors |= stage->reads_attractors;
     pass->runs_kernels |= stage->form == STAGE_KERNEL;
     pass->reduces |= stage->form == STAGE_REDUCE;
+    pass->meets |= stage->meets;
+    pass->makes_lists |= stage->makes_lists;
+    pass->reads_lists |= stage->reads_lists;
+    pass->sorted |= schedule->options.sorts_rows && stage->in_grid_order;
     pass->cost += stage->cost;
     pass->sweeps += schedule->coupled && stage->sweeps;
     pass->publishes_points |= stage->form == STAGE_PUBLISH && !pass_skips(pass, stage);
@@ -129,10 +147,22 @@ static bool loop_has_own_passes(const Program *program, const Schedule *schedule
     Span loop = program->stages.loop;
     Pass model = empty_pass(program, &schedule->options, ROUTINE_STEP);
     for (uint32_t i = loop.first; i < loop.end; i++)
-        if (schedule->options.loop_budget > 0 ||
+        if (schedule->options.loop_budget > 0 || reads_copy(schedule, &program->stages.items[i]) ||
             needs_cut(schedule, &model, &program->stages.items[i], piece))
             return true;
     return false;
+}
+
+/* The copy that was published last. */
+typedef struct Copy {
+    int number;    /* or NO_COPY */
+    SlotSet stale; /* what has been written since */
+} Copy;
+
+static bool needs_fresh_copy(const Schedule *schedule, const Copy *copy, const Stage *stage) {
+    SlotSet read = schedule_publishes_all(schedule) ? copy->stale : stage->reads_of_others;
+    return reads_copy(schedule, stage) &&
+           (copy->number == NO_COPY || slots_any(slots_common(copy->stale, read)));
 }
 
 static void cut(const Program *program, Routine routine, uint32_t piece, Schedule *schedule) {
@@ -141,14 +171,25 @@ static void cut(const Program *program, Routine routine, uint32_t piece, Schedul
     passes->first = passes->end = routine == ROUTINE_STEP ? 0 : schedule->routines[routine - 1].end;
     Pass model = empty_pass(program, &schedule->options, routine);
     bool loop_apart = loop_has_own_passes(program, schedule, piece);
+    Copy copy = {NO_COPY};
     for (uint32_t i = stages.first; i < stages.end; i++) {
         const Stage *stage = &program->stages.items[i];
         bool at_loop = loop_apart && (i == loop.first || i == loop.end);
         if (at_loop)
             *(i == loop.first ? &schedule->loop.first : &schedule->loop.end) = passes->end;
-        if (i == stages.first || at_loop || needs_cut(schedule, &model, stage, piece))
+        if (at_loop)
+            copy.number = NO_COPY;
+        bool publishes = needs_fresh_copy(schedule, &copy, stage);
+        if (publishes) {
+            Pass *before = &schedule->passes[passes->end - 1];
+            copy = (Copy){before->publishes_copy = before->reads_copy == 0 ? 1 : 0};
+        }
+        if (i == stages.first || at_loop || publishes || needs_cut(schedule, &model, stage, piece))
             schedule->passes[passes->end++] = begin_pass(schedule, &model, stage, i);
-        extend_pass(schedule, &schedule->passes[passes->end - 1], stage, i, piece);
+        Pass *pass = &schedule->passes[passes->end - 1];
+        extend_pass(schedule, pass, stage, i, piece);
+        pass->reads_copy = reads_copy(schedule, stage) ? copy.number : pass->reads_copy;
+        copy.stale = slots_union(copy.stale, stage->writes);
     }
 }
 
@@ -170,15 +211,6 @@ static void note_loop(const Program *program, Schedule *schedule) {
         if (options->loop_budget > 0)
             pass->turns = (uint32_t)size_max(
                 options->loop_budget / 2 / step_iterations(program, options, true), 1);
-    }
-}
-
-static void assign_copies(const Stages *stages, Schedule *schedule) {
-    for (uint32_t i = 1; i < schedule->pass_count && !schedule->options.one_group; i++) {
-        Pass *pass = &schedule->passes[i], *before = pass - 1;
-        int free_copy = before->reads_copy == 0 ? 1 : 0;
-        if (schedule_publishes_for(schedule, &stages->items[pass->first_stage]))
-            pass->reads_copy = before->publishes_copy = free_copy;
     }
 }
 
@@ -222,17 +254,16 @@ static uint32_t most_steps(const Program *program, const Schedule *schedule) {
 }
 
 void schedule_make(const Program *program, const ShaderOptions *options, Schedule *schedule) {
-    const Stages *stages = &program->stages;
     uint32_t piece = choose_piece(program, options);
     schedule->options = *options;
     schedule->coupled = program_is_coupled(program, options->sharded, options->fallbacks);
-    schedule->options.one_group &= schedule->coupled || program->features.nbody;
+    schedule->options.one_group &=
+        (schedule->coupled || program->features.nbody) && !program->features.grids;
     schedule->loop = (Span){0};
     for (Routine routine = 0; routine < ROUTINE_COUNT; routine++)
         cut(program, routine, piece, schedule);
     schedule->pass_count = schedule->routines[ROUTINE_STEP].end;
     note_loop(program, schedule);
-    assign_copies(stages, schedule);
     transfers_choose(program, schedule);
     schedule->birth = birth_pass(program, schedule, piece);
     schedule->most_steps = most_steps(program, schedule);

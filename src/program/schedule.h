@@ -13,6 +13,10 @@
  *
  *   If one group holds all the particles, a barrier takes the place of the cut.
  *
+ *   A copy serves later stages too, until what they read of it is changed.
+ *
+ * - A grid is built of that copy (grids.h), in a pass of its own kind.
+ *
  * - Pulls are summed (pulls.h). The index and the sum are passes of their own kinds, which work on
  *   all the slices at once.
  *
@@ -31,6 +35,7 @@
 typedef enum PassKind {
     PASS_BIRTH, /* has no stages */
     PASS_STEP,
+    PASS_GRID,
     PASS_INDEX,
     PASS_PULL,
 } PassKind;
@@ -54,11 +59,13 @@ typedef struct Pass {
     int moment; /* that such a pass looks at */
     bool publishes_points, adds_pull[PULL_COUNT];
     bool pulls_in_group; /* nbody's stages are done by the last of them, at a barrier */
-    bool reduces;        /* into the frame's sums */
-    bool resumes;        /* it is dispatched until it no longer reports being unfinished */
-    bool loops;          /* it holds all of the stages' loop... */
-    uint32_t turns;      /* ...and leaves it after so many, unless this is 0 */
-    bool queues;         /* and its invocations take their rows from a queue */
+    bool meets, makes_lists, reads_lists;
+    bool sorted;    /* it takes its rows in the order of the grid */
+    bool reduces;   /* into the frame's sums */
+    bool resumes;   /* it is dispatched until it no longer reports being unfinished */
+    bool loops;     /* it holds all of the stages' loop... */
+    uint32_t turns; /* ...and leaves it after so many, unless this is 0 */
+    bool queues;    /* and its invocations take their rows from a queue */
     /* With piece_attractors > 0, the pass is dispatched for each so many of this range. */
     uint32_t first_attractor, end_attractor, piece_attractors;
     double cost;     /* for one row, in particle-attractor pairs */
@@ -91,7 +98,7 @@ static inline bool schedule_publishes_all(const Schedule *schedule) {
 /* Do the particles have to wait for each other before this stage? */
 static inline bool schedule_publishes_for(const Schedule *schedule, const Stage *stage) {
     if (schedule_publishes_all(schedule))
-        return stage->form == STAGE_KERNEL;
+        return stage->form == STAGE_KERNEL || stage->row_reads != ROWS_OWN;
     return schedule->coupled && stage->row_reads != ROWS_OWN;
 }
 

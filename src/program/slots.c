@@ -1,6 +1,7 @@
 #include "program/slots.h"
 
 #include "program/pulls.h"
+#include "scene/descriptors.h"
 
 #include <assert.h>
 #include <stdio.h>
@@ -36,7 +37,10 @@ static const struct {
     [SLOT_DRAG] = {"drag", ATTRIBUTE_FLOAT, "0", "PartDrag"},
     [SLOT_P_LOW] = {"P_low", ATTRIBUTE_VEC3, "0"},
     [SLOT_V_LOW] = {"v_low", ATTRIBUTE_VEC3, "0"},
-    [SLOT_H] = {"h", ATTRIBUTE_FLOAT, "0"},
+    [SLOT_FIT] = {"fit", ATTRIBUTE_FLOAT, "0"},
+    [SLOT_SHIFT] = {"shift", ATTRIBUTE_VEC3, "0"},
+    [SLOT_TOUCHES] = {"touches", ATTRIBUTE_FLOAT, "0"},
+    [SLOT_H] = {"h", ATTRIBUTE_FLOAT, "ls_dt()"},
     [SLOT_ORIGIN] = {"origin", ATTRIBUTE_VEC3, "0"},
     [SLOT_START_P] = {"start_P", ATTRIBUTE_VEC3, "0"},
     [SLOT_START_V] = {"start_v", ATTRIBUTE_VEC3, "0"},
@@ -48,6 +52,16 @@ static const struct {
     [SLOT_DOOMED] = {"doomed", ATTRIBUTE_UINT, "0"},
     [SLOT_PULL_LOW] = {"pull_low", ATTRIBUTE_VEC3, "0"},
     [SLOT_POTENTIAL] = {"potential", ATTRIBUTE_VEC3, "0"},
+    [SLOT_NEAR_OFFSET] = {"near_offset", ATTRIBUTE_VEC3, "0"},
+    [SLOT_NEAR_VELOCITY] = {"near_velocity", ATTRIBUTE_VEC3, "0"},
+    [SLOT_NEAR_WEIGHT] = {"near_weight", ATTRIBUTE_FLOAT, "0"},
+    [SLOT_NEAR_PUSH] = {"near_push", ATTRIBUTE_VEC3, "0"},
+    [SLOT_NEAR_OVERLAP] = {"near_overlap", ATTRIBUTE_FLOAT, "0"},
+    [SLOT_GRAIN_P] = {"grain_P", ATTRIBUTE_VEC3, "0"},
+    [SLOT_GRAIN_V] = {"grain_v", ATTRIBUTE_VEC3, "0"},
+    [SLOT_GIVE] = {"give", ATTRIBUTE_FLOAT, "0"},
+    [SLOT_ROUNDS] = {"rounds", ATTRIBUTE_UINT, "0"},
+    [SLOT_TOUCHED] = {"touched", ATTRIBUTE_UINT, "0"},
     [SLOT_TICKS] = {"ticks", ATTRIBUTE_UINT, "0"},
     [SLOT_DEPTH] = {"depth", ATTRIBUTE_UINT, "0"},
     [SLOT_ATTEMPTS] = {"attempts", ATTRIBUTE_UINT, "0"},
@@ -97,6 +111,11 @@ bool slot_exists(const Scene *scene, Slot slot) {
         return slot_has_low_part(scene, high_part(slot));
     if (slot >= SLOT_TICKS)
         return scene->integrator == INTEGRATOR_ADAPTIVE;
+    if (slot >= SLOT_NEAR_OFFSET)
+        return (slot >= SLOT_NEAR_WEIGHT && scene->contacts.wanted) ||
+               (slot <= SLOT_NEAR_PUSH && scene_meeting_forces(scene) > 0);
+    if (slot >= SLOT_FIT && slot <= SLOT_TOUCHES)
+        return scene->contacts.wanted;
     if (slot == SLOT_P_LOW || slot == SLOT_V_LOW || slot == SLOT_PULL_LOW)
         return scene_keeps_pairs(scene);
     if (slot == SLOT_POTENTIAL)

@@ -30,6 +30,9 @@ typedef enum Slot {
     SLOT_DRAG,    /* a kernel's PartDrag */
     SLOT_P_LOW,   /* see scene_keeps_pairs */
     SLOT_V_LOW,
+    SLOT_FIT, /* these three are of grains; see contacts.glsl */
+    SLOT_SHIFT,
+    SLOT_TOUCHES,
     SLOT_CUSTOM, /* and on, for each of the scene's attributes */
 
     SLOT_SCRATCH = SLOT_CUSTOM + SCENE_MAX_ATTRIBUTES,
@@ -45,6 +48,19 @@ typedef enum Slot {
     SLOT_DOOMED,   /* it dies when this step ends */
     SLOT_PULL_LOW, /* what the force loses of a few bodies' acceleration */
     SLOT_POTENTIAL,
+
+    /* Sums over the neighbours: of a flock, of both, and of grains... */
+    SLOT_NEAR_OFFSET,
+    SLOT_NEAR_VELOCITY,
+    SLOT_NEAR_WEIGHT,
+    SLOT_NEAR_PUSH,
+    SLOT_NEAR_OVERLAP,
+    /* ...and a grain's course through the rounds of a step. */
+    SLOT_GRAIN_P,
+    SLOT_GRAIN_V,
+    SLOT_GIVE, /* the change of velocity that one contact's impulse is taken to make */
+    SLOT_ROUNDS,
+    SLOT_TOUCHED,
 
     /* The adaptive integrator's course through the step... */
     SLOT_TICKS,
@@ -98,7 +114,7 @@ typedef struct SlotSet {
 } SlotSet;
 
 #define SLOTS(...) slots_of((const Slot[]){__VA_ARGS__}, COUNT_OF(((const Slot[]){__VA_ARGS__})))
-#define NO_SLOTS ((SlotSet){0})
+#define NO_SLOTS ((SlotSet){{0}})
 
 SlotSet slots_of(const Slot *slots, size_t count);
 

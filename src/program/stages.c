@@ -2,7 +2,7 @@
 
 #include "program/colliders.h"
 #include "program/generate.h"
-#include "program/lister.h"
+#include "program/grids.h"
 #include "scene/descriptors.h"
 #include "shaders/shared.h"
 
@@ -41,6 +41,7 @@ static void add_kernel(Lister *lister, uint32_t index) {
         stage.row_reads = rows > stage.row_reads ? rows : stage.row_reads;
         slots_add(&stage.reads_of_others, SLOT_ID, true);
     }
+    grids_prepare_kernel(lister, kernel, &stage);
     lister_add_now(lister, stage);
 }
 
@@ -77,7 +78,7 @@ static void add_field(Lister *lister) {
 
 static void add_force(Lister *lister, Stage stage) {
     stage.form = STAGE_FORCE;
-    stage.reads = SLOTS(SLOT_P, SLOT_V, SLOT_MASS);
+    stage.reads = slots_union(stage.reads, SLOTS(SLOT_P, SLOT_V, SLOT_MASS));
     stage.writes = SLOTS(SLOT_FORCE);
     lister_add_now(lister, stage);
 }
@@ -96,11 +97,15 @@ static void add_forces(Lister *lister) {
                   (Stage){"gravity", .function = "ls_gravity", .argument = LS_CONSTANT_GRAVITY});
     for (size_t i = 0; i < scene->force_count; i++) {
         const ForceDescriptor *force = force_descriptor(&scene->forces[i]);
+        if (force->meeting)
+            grids_add_meeting(lister, i);
         if (force->effect == FORCE_PUSHES)
             add_force(lister, (Stage){force->variant.name, .function = force->function,
                                       .argument = lister->program->constants.force_at[i],
-                                      .shader = force->shader, .iterations = force->iterations,
-                                      .cost = 20});
+                                      .shader = force->shader,
+                                      .reads = force->meeting ? SLOTS_OF_FLOCK : NO_SLOTS,
+                                      .in_grid_order = force->meeting != NULL,
+                                      .iterations = force->iterations, .cost = 20});
     }
     if (slots_have(lister->has->kernel_writes, SLOT_DRAG))
         lister_add(lister,
@@ -112,7 +117,11 @@ static void add_forces(Lister *lister) {
 static void add_beginning(Lister *lister) {
     Stage stage = {"begin", .function = "ls_begin_step",
                    .reads = SLOTS(SLOT_P, SLOT_ID, CLOCK_SLOTS),
-                   .sets = SLOTS(SLOT_H, SLOT_ORIGIN, SLOT_DOOMED)};
+                   .sets = SLOTS(SLOT_ORIGIN, SLOT_DOOMED)};
+    /* Else h is always its default, and needs no memory. */
+    slots_add(&stage.sets, SLOT_H,
+              lister->has->clock || lister->has->deaths ||
+                  lister->program->scene->integrator == INTEGRATOR_ADAPTIVE);
     slots_add(&stage.sets, SLOT_AGE, lister->has->clock);
     slots_add(&stage.reads, SLOT_LAUNCH, lister->has->release);
     if (lister->has->release)
@@ -199,7 +208,7 @@ static void add_integrator(Lister *lister) {
     }
 }
 
-static void add_speed_limits(Lister *lister) {
+static void add_resistance(Lister *lister) {
     const Scene *scene = lister->program->scene;
     lister->moment = LS_MIDDLE;
     if (lister->has->drag && scene->integrator != INTEGRATOR_ADAPTIVE)
@@ -207,6 +216,8 @@ static void add_speed_limits(Lister *lister) {
                                        .subjects = FOR_MOVING, .reads = SLOTS(SLOT_START_V),
                                        .writes = SLOTS(SLOT_P, SLOT_V), .cost = 20});
     lister->moment = LS_END;
+    if (scene->contacts.wanted)
+        contacts_add_stages(lister);
     if (scene->max_speed.given && scene->integrator != INTEGRATOR_NONE)
         lister_add_now(lister,
                        (Stage){"limit speed", .function = "ls_limit_speed", .subjects = FOR_MOVING,
@@ -258,7 +269,7 @@ static void add_step(Lister *lister) {
     if (lister->has->kernels_with[KERNEL_EARLY] > 0)
         add_early_kernels(lister);
     add_integrator(lister);
-    add_speed_limits(lister);
+    add_resistance(lister);
     lister->moment = LS_END;
     add_kernels(lister, KERNEL_LATE);
     if (program->scene->collider_count > 0)

@@ -29,6 +29,9 @@ typedef enum StageForm {
     STAGE_KERNEL,     /* the user's kernel number `argument` */
     STAGE_ATTRACTORS, /* function(row) for a range of attractors; it visits the particles itself */
     STAGE_REDUCE,     /* function(particle, its number in the invocation), into the frame's sums */
+    /* The stages of grids.h, whose `argument` is the place of the radius in the constants: */
+    STAGE_GRID, /* a pass of its own */
+    STAGE_MEET, /* function(particle, argument), which can go on in another dispatch */
     /* The stages of pulls.h, whose `argument` is the Pull: */
     STAGE_PUBLISH,  /* called likewise */
     STAGE_INDEX,    /* a pass of its own */
@@ -44,9 +47,11 @@ typedef enum Subjects {
 
 enum {
     NO_EVALUATION = -1,
-    /* A field, every force and every kernel, and some more: before the integrator, four times in
-     * it, and after it; and the other routines. */
-    MAX_STAGES = 7 * (SCENE_MAX_FORCES + SCENE_MAX_KERNELS + 12 + PULL_COUNT * PULL_MAX_STAGES),
+    /* A field, every force and every kernel with a grid and a meeting, and some more: before the
+     * integrator, four times in it, and after it; the other routines; and contacts. */
+    MAX_STAGES = 7 * (SCENE_MAX_FORCES + 3 * SCENE_MAX_KERNELS + 2 * SCENE_MAX_MEETING_FORCES + 13 +
+                      PULL_COUNT * PULL_MAX_STAGES) +
+                 4 * SCENE_MAX_CONTACT_ITERATIONS + 2,
 };
 
 typedef struct Stage {
@@ -68,6 +73,8 @@ typedef struct Stage {
     RowReads row_reads;
     bool sweeps; /* through all the rows */
     SlotSet reads_of_others;
+    bool meets, makes_lists, reads_lists; /* of neighbours */
+    bool in_grid_order;                   /* it is quicker so; the grid is then one of P */
     bool reads_attractors;
     uint32_t first_attractor, end_attractor; /* of STAGE_ATTRACTORS */
 

@@ -42,7 +42,7 @@ static void lay_out_published(const Program *program, Schedule *schedule) {
         if (!schedule_publishes_for(schedule, stage))
             continue;
         read = slots_union(read, stage->reads_of_others);
-        if (schedule_publishes_all(schedule))
+        if (schedule_publishes_all(schedule) && stage->form == STAGE_KERNEL)
             read = slots_union(read, stage->reads);
     }
     read = slots_union(slots_common(read, program->layout.state.slots), scratch_among(read));
@@ -57,6 +57,8 @@ static SlotSet needed_before(const Stages *stages, const Schedule *schedule, con
     for (uint32_t i = pass->end_stage; i-- > pass->first_stage;) {
         const Stage *stage = &stages->items[i];
         needed = slots_union(without(needed, stage->sets), stage->reads);
+        if (pass->resumes) /* and then goes on from what it has set */
+            needed = slots_union(needed, stage->sets);
         if (schedule->options.one_group && schedule_publishes_for(schedule, stage))
             needed = slots_union(needed, schedule->published.slots);
     }
@@ -68,7 +70,8 @@ static SlotSet choose_transfers(const Program *program, const Schedule *schedule
                                 SlotSet awaited) {
     const Stages *stages = &program->stages;
     SlotSet state = program->layout.state.slots, results = pass->checks;
-    bool repeats = pass_pieces(pass) > 1; /* so it comes both before and after itself */
+    bool repeats =
+        pass_pieces(pass) > 1 || pass->resumes; /* so it comes both before and after itself */
     bool in_loop = span_has(schedule->loop, (uint32_t)(pass - schedule->passes));
     uint32_t earlier = in_loop ? stages->loop.end : repeats ? pass->end_stage : pass->first_stage;
     SlotSet in_memory =

@@ -1,5 +1,6 @@
 /* The top level of a scene: its table, and the life of a Scene. */
 #include "scene/births.h"
+#include "scene/descriptors.h"
 #include "scene/load.h"
 #include "scene/nbody.h"
 #include "scene/sections.h"
@@ -73,6 +74,14 @@ static const Key SCENE_KEYS[] = {
     {"wedges", &KIND_WEDGES, "Paths and lists of values: there is a bake for each combination."},
 };
 
+static void check_flocks(Reader *reader, const Node *root) {
+    const Scene *scene = &reader->store->scene;
+    Node forces = node_member(root, "forces");
+    if (scene_meeting_forces(scene) > SCENE_MAX_MEETING_FORCES)
+        reader_mistake(reader, &forces, "has %zu flocks, and the limit is %d",
+                       scene_meeting_forces(scene), SCENE_MAX_MEETING_FORCES);
+}
+
 static void finish_scene(Reader *reader, const Node *node, void *record, bool sound) {
     (void)sound;
     Scene *scene = record;
@@ -81,6 +90,7 @@ static void finish_scene(Reader *reader, const Node *node, void *record, bool so
     scene->integrator_given = node_has(node, "integrator");
     output_complete(reader, &output, &scene->output);
     nbody_check(reader, node);
+    check_flocks(reader, node);
     if (!reader->time_known)
         return;
     uint64_t births =

@@ -31,6 +31,9 @@ typedef struct ForceDescriptor {
     /* `vec3 function(LsParticle, uint at)`, where `at` is the first of the vectors that `pack`
      * fills. It may read P, v and mass. */
     const char *function, *shader;
+    /* Null, or `void meeting(inout LsParticle, uint at)`, which first sums over the neighbours
+     * within the radius that `pack` puts in the first word; see program/grids.h. */
+    const char *meeting;
     uint32_t vectors;
     void (*pack)(const Scene *scene, const Force *force, const Moment *moment, uint32_t *words);
     bool (*evolves)(const Force *force); /* with time, though no value is animated; may be null */
@@ -68,6 +71,8 @@ typedef struct ShapeDescriptor {
 const ForceDescriptor *force_descriptor(const Force *force);
 const ColliderDescriptor *collider_descriptor(const Collider *collider);
 const ShapeDescriptor *shape_descriptor(const Shape *shape);
+
+size_t scene_meeting_forces(const Scene *scene);
 
 /* Does what is packed for it change with time? */
 bool force_varies(const Force *force);

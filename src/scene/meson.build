@@ -10,6 +10,7 @@ library_sources += files(
   'contacts.c',
   'diagnostics.c',
   'field.c',
+  'forces/flock.c',
   'forces/force.c',
   'forces/gravity.c',
   'forces/nbody.c',

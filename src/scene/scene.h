@@ -12,6 +12,7 @@ enum {
     SCENE_MAX_ATTRIBUTES = 64, /* custom ones, on particles and on attractors each */
     SCENE_MAX_ATTRACTORS = 4 * 1000 * 1000,
     SCENE_MAX_FORCES = 64,
+    SCENE_MAX_MEETING_FORCES = 4, /* of those, flocks */
     SCENE_MAX_COLLIDERS = 128,
     SCENE_MAX_KERNELS = 32,
     SCENE_MAX_NEIGHBORS = 256, /* in the list of one particle */

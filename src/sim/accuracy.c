@@ -11,8 +11,9 @@ static const double HOPELESS = 1e24;
 
 Status accuracy_init(Accuracy *accuracy, Error *error) {
     const Program *program = accuracy->run->engine->program;
-    accuracy->judges_step = accuracy_step_applies(program);
-    accuracy->judges_gain = accuracy_gain_applies(program);
+    bool smooth = !program->scene->contacts.wanted; /* which are stiffer at a shorter step */
+    accuracy->judges_step = smooth && accuracy_step_applies(program);
+    accuracy->judges_gain = smooth && accuracy_gain_applies(program);
     accuracy->allowance = FIRST_ALLOWANCE;
     if (!accuracy->judges_step && !accuracy->judges_gain)
         return STATUS_OK;

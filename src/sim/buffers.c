@@ -145,9 +145,11 @@ Status buffers_check_room(const Program *program, const Plan *plan, const GpuInf
                          text_size_label(device->limits.memory).string, cure);
     if (rows > most)
         return error_set(error, STATUS_DEVICE,
-                         "%s: on %s, gravity has room for %llu particles, as its buffers must "
-                         "each fit one binding; %s",
-                         program->scene->path, device->name, (unsigned long long)most, cure);
+                         "%s: on %s, %s for %llu particles, as each buffer must "
+                         "fit one binding; %s",
+                         program->scene->path, device->name,
+                         program->features.grids ? "neighbours have room" : "gravity has room",
+                         (unsigned long long)most, cure);
     return STATUS_OK;
 }
 

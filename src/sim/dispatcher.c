@@ -31,7 +31,7 @@ static void start_pace(Dispatcher *dispatcher) {
         uint64_t rows = least_rows(engine, pass);
         double least = (double)rows * row_cost(engine, pass, 0);
         pace->passes[i] = (PassPace){least, least, .rows = rows};
-        if (!pass->runs_kernels &&
+        if (!pass->runs_kernels && !pass->meets &&
             !pass->loops) { /* the budget is for enough rows to occupy the device */
             pace->passes[i].affordable = fmax(least, engine->plan.first_budget);
             pace->passes[i].rows = size_max(rows, engine->plan.busy_rows / 32);
@@ -77,6 +77,7 @@ Status dispatcher_submit(Dispatcher *dispatcher, Error *error) {
     TRY(gpu_finish(engine->gpu, error));
     pace_learn(&dispatcher->pace, gpu_busy_seconds(engine->gpu) - dispatcher->busy_before);
     dispatcher->busy_before = gpu_busy_seconds(engine->gpu);
+    crowding_warn(&dispatcher->crowding, engine, dispatcher->status);
 
     /* Either of these leaves wrong values behind, which explain whatever else is reported. */
     if (dispatcher->status[LS_STATUS_FOREIGN_READ] != LS_NONE)
@@ -102,8 +103,8 @@ static Status dispatch_slice(Dispatcher *dispatcher, uint32_t pass, size_t slice
     uint64_t round_rows = least_rows(engine, scheduled);
     pace->least = (double)size_min(engine->state.rows, round_rows) * step_cost;
     /* A kernel may be looping over the rows in a way that the dialect did not see. */
-    if (scheduled->reads_copy != NO_COPY && scheduled->sweeps == 0 &&
-        pace->rows < engine->state.rows)
+    if (scheduled->reads_copy != NO_COPY && scheduled->sweeps == 0 && !scheduled->meets &&
+        !scheduled->reads_lists && pace->rows < engine->state.rows)
         pace->affordable *= (double)pace->rows / (double)engine->state.rows;
     pace->rows = engine->state.rows;
     pace->affordable = fmax(pace->affordable, pace->least);
@@ -132,7 +133,7 @@ static Status dispatch_pass(Dispatcher *dispatcher, uint32_t number, struct LsPu
     const Pass *pass = &engine->plan.schedule.passes[number];
     push.moment = (uint32_t)pass->moment;
     push.accuracy = pack_float(engine->program->pulls[pass->pull].accuracy);
-    if (pass->kind == PASS_INDEX)
+    if (pass->kind == PASS_INDEX || pass->kind == PASS_GRID)
         return index_run(engine, pass, &dispatcher->shaders[number], push, error);
     if (pass->kind == PASS_PULL)
         return dispatch_slice(dispatcher, number, 0, push, error);

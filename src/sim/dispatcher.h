@@ -7,7 +7,7 @@
  * dispatched again for as long as those words say that they are unfinished. */
 #pragma once
 
-#include "sim/engine.h"
+#include "sim/crowding.h"
 #include "sim/pace.h"
 
 /* What the shaders can report that a fallback may cure. */
@@ -23,6 +23,7 @@ typedef struct Dispatcher {
     PassShader *shaders; /* one for each pass */
     size_t shader_count;
     Pace pace;
+    Crowding crowding;
     double busy_before;  /* the device's clock when the present submission began */
     ShaderReport report; /* once there is one, the rows are worthless until dispatcher_reset */
     uint32_t status[LS_STATUS_WORDS];

@@ -1,6 +1,8 @@
 #include "sim/index.h"
 
+#include "program/grids.h"
 #include "shaders/gravity/gravity_layout.h"
+#include "shaders/neighbors/grid_layout.h"
 
 enum {
     WORD = sizeof(uint32_t),
@@ -31,21 +33,27 @@ static void run_phase(Index *index, uint32_t phase, uint32_t level, uint64_t ite
 
 static void clear_header_word(const Index *index, uint32_t word) {
     const Engine *engine = index->engine;
-    const GpuBuffer *bodies = buffers_get(&engine->buffers, RESOURCE_BODIES + index->pass->pull, 0);
-    gpu_fill(engine->gpu, (GpuPlace){bodies, (uint64_t)word * WORD}, 0, WORD);
+    uint32_t resource =
+        index->pass->kind == PASS_GRID ? RESOURCE_GRID : RESOURCE_BODIES + index->pass->pull;
+    const GpuBuffer *headed = buffers_get(&engine->buffers, resource, 0);
+    gpu_fill(engine->gpu, (GpuPlace){headed, (uint64_t)word * WORD}, 0, WORD);
 }
 
-static Status sort_by_word(Index *index, uint32_t word, uint32_t bits, Error *error) {
+static Status sort_pairs(Index *index, uint32_t bits, Error *error) {
     static const ParallelColumn COLUMNS[] = {{0, 1}, {1, 1}};
     Engine *engine = index->engine;
     BufferList *lists = engine->buffers.lists;
     uint32_t count = index->push.point_count;
-    run_phase(index, LS_PHASE_KEYS, word, count);
     ParallelTable pairs = {lists[RESOURCE_PAIRS].items, count, count, COLUMNS, COUNT_OF(COLUMNS)};
     TRY(parallel_sort(engine->parallel, &pairs, lists[RESOURCE_SPARE_PAIRS].items, bits, error));
     if (count >= LONG_SORT)
         gpu_start(engine->gpu);
     return STATUS_OK;
+}
+
+static Status sort_by_word(Index *index, uint32_t word, uint32_t bits, Error *error) {
+    run_phase(index, LS_PHASE_KEYS, word, index->push.point_count);
+    return sort_pairs(index, bits, error);
 }
 
 static Status sort_along_curve(Index *index, Error *error) {
@@ -85,9 +93,29 @@ static Status index_field(Index *index, Error *error) {
     return sort_along_curve(index, error);
 }
 
+static Status build_grid(Index *index, Error *error) {
+    const Program *program = index->engine->program;
+    uint32_t count = index->push.point_count, bits = LS_LEAST_BUCKET_BITS;
+    while (1U << bits < count)
+        bits++;
+    index->push.radius_at = program->stages.items[index->pass->first_stage].argument;
+    index->push.of_grains = grids_is_of_grains(program, index->push.radius_at);
+    if (index->push.of_grains) {
+        clear_header_word(index, LS_GRID_LARGEST);
+        run_phase(index, LS_GRID_MEASURE, bits, count);
+    }
+    run_phase(index, LS_GRID_KEYS, bits, count);
+    TRY(sort_pairs(index, bits + 1, error));
+    run_phase(index, LS_GRID_GATHER, bits, count);
+    run_phase(index, LS_GRID_TABLE, bits, (1ULL << bits) + 1);
+    return STATUS_OK;
+}
+
 Status index_run(Engine *engine, const Pass *pass, const PassShader *shader, struct LsPush push,
                  Error *error) {
     Index index = {engine, pass, shader, push};
+    if (pass->kind == PASS_GRID)
+        return build_grid(&index, error);
     if (pass->pull == PULL_FIELD)
         return index_field(&index, error);
     if (engine->program->pulls[pass->pull].tree)

@@ -3,6 +3,7 @@ library_sources += files(
   'accuracy_gain.c',
   'accuracy_step.c',
   'buffers.c',
+  'crowding.c',
   'dispatcher.c',
   'emitter.c',
   'engine.c',

@@ -22,7 +22,7 @@ enum {
     GPU_BUSY_ROWS = 1000 * 1000,
     MOST_ONE_GROUP_ROWS = 256, /* beyond this, more processors gain more than barriers save */
     SWEEP_GROUP_SIZE = 1024,
-    QUEUED_INVOCATIONS = 512, /* that a processor must still have when rows wait in queues */
+    QUEUED_INVOCATIONS = 256, /* that a processor must still have when rows wait in queues */
     MOST_QUEUED_ROWS = 32,
     USUAL_TABLE_STEPS = 64,
     MOST_BIRTH_RUNS = 4096,
@@ -44,7 +44,7 @@ uint32_t plan_tuned(const char *name, uint64_t usual, uint64_t most) {
 static bool shares_fetches(const Program *program, const GpuInfo *device, uint64_t rows) {
     return device->kind != GPU_CPU && program->features.field && rows >= GPU_BUSY_ROWS &&
            program->scene->kernel_count == 0 && program->scene->collider_count == 0 &&
-           !program->pulls[PULL_FIELD].used;
+           !program->pulls[PULL_FIELD].used && !program->features.grids;
 }
 
 /* These numbers won a search on an H100 and on lavapipe, which pays for each group, and
@@ -56,7 +56,7 @@ static void choose_shape(const Program *program, const GpuInfo *device, uint64_t
     bool few = attractors <= FEW_ATTRACTORS;
     uint32_t group_size = !cpu ? 128 : rows < CPU_BUSY_ROWS ? 32 : 512, particles = 1;
     if (shares_fetches(program, device, rows)) {
-        particles = few ? 1 + fast : fast ? 5 : 2;
+        particles = few ? 1 + (fast || scene_keeps_pairs(program->scene)) : fast ? 5 : 2;
         if (fast && !few && attractors <= CACHED_ATTRACTORS)
             group_size = (uint32_t)size_max(device->limits.subgroup_size, 32);
     }
@@ -70,8 +70,10 @@ static void choose_shape(const Program *program, const GpuInfo *device, uint64_t
         rows >= (uint64_t)SWEEP_GROUP_SIZE * device->limits.processors)
         group_size = SWEEP_GROUP_SIZE;
     options->group_size = plan_tuned("group_size", group_size, device->limits.group_size);
-    /* Under the adaptive integrator each particle is at an instant of its own. */
-    uint32_t most = program->scene->integrator == INTEGRATOR_ADAPTIVE ? 1 : 8;
+    /* Under the adaptive integrator each particle is at an instant of its own, and among neighbours
+     * at a place of its own. */
+    uint32_t most =
+        program->scene->integrator == INTEGRATOR_ADAPTIVE || program->features.grids ? 1 : 8;
     options->particles = plan_tuned("particles_per_thread", particles, most);
     uint64_t queued =
         cpu ? 0 : size_min(rows / QUEUED_INVOCATIONS / device->limits.processors, MOST_QUEUED_ROWS);
@@ -174,6 +176,8 @@ static uint64_t most_slice_rows(const Program *program, const Resources *resourc
         if (resources->items[i].kind < RESOURCE_WHOLE)
             widest = size_max(widest, resources->items[i].bytes);
     bool grows = program->features.late_births || program->features.deaths;
+    if (program->features.grids) /* only within one slice can rows be taken in the grid's order */
+        return binding_bytes / widest;
     return size_min(grows ? MOST_GROWING_SLICE_BYTES : MOST_SLICE_BYTES, binding_bytes) / widest;
 }
 
@@ -186,8 +190,8 @@ static void make_schedule(const Program *program, const ShaderOptions *options, 
  */
 static uint32_t choose_capacity(const Program *program, const GpuInfo *device,
                                 ShaderOptions options, Plan *plan) {
-    options.fallbacks =
-        program->scene->kernel_count > 0 ? FALLBACK_COUPLED | FALLBACK_SPLIT_KERNELS : 0;
+    options.fallbacks = (program->scene->kernel_count > 0 ? FALLBACK_COUPLED : 0) |
+                        (program_may_loop_long(program) ? FALLBACK_SPLIT_KERNELS : 0);
     make_schedule(program, &options, plan);
     uint64_t most = most_slice_rows(program, &plan->resources, device->limits.storage_bytes);
     most = plan_tuned("slice_rows", most / ROW_ALIGNMENT * ROW_ALIGNMENT, most);
@@ -202,9 +206,12 @@ static void choose_coupling(const Program *program, const GpuInfo *device, const
                             ShaderOptions *options) {
     const GpuLimits *limits = &device->limits;
     uint64_t bindable = size_min(limits->storage_buffers, MAX_BINDINGS - 1) -
-                        MAX_OWN_STORAGE_BINDINGS - (pulls_any(program) ? MAX_PULL_BINDINGS : 0);
+                        MAX_OWN_STORAGE_BINDINGS - (pulls_any(program) ? MAX_PULL_BINDINGS : 0) -
+                        (program->features.grids ? MAX_GRID_BINDINGS : 0);
     uint64_t slices = size_divide_up(plan->peak_rows, plan->capacity);
     options->slice_count = (uint32_t)size_max(size_min(slices, bindable), 1);
+
+    options->sorts_rows = slices <= 1 && tuning_get("sorted_rows", true);
 
     /* A CPU driver emulates a barrier between its vectors slowly. */
     uint64_t most = tuning_get("one_group_rows", device->kind == GPU_CPU ? limits->subgroup_size
@@ -215,7 +222,8 @@ static void choose_coupling(const Program *program, const GpuInfo *device, const
         group_size * size_round_up(plan->schedule.published.words + 1, 4) * sizeof(uint32_t) +
         (program->features.nbody ? group_size * 2 * VECTOR_BYTES : 0);
     if (plan->peak_rows > size_min(most, plan->capacity) || group_size > limits->group_size ||
-        shared > limits->shared_bytes || options->attractor_store == LS_STORE_SHARED)
+        shared > limits->shared_bytes || program->features.grids ||
+        options->attractor_store == LS_STORE_SHARED)
         return;
     options->one_group = true;
     options->group_size = (uint32_t)group_size;

@@ -81,6 +81,7 @@ static void set_up(Probe *probe, ProbeSteps steps, Sample *result) {
     probe->tables.sent = run->tables->sent = false;
     probe->stepper = *run;
     probe->stepper.engine = probe->stepper.dispatcher.engine = &probe->engine;
+    probe->stepper.dispatcher.crowding.reporter = NULL;
     probe->stepper.tables = &probe->tables;
     probe->stepper.emitter = &probe->emitter;
     probe->stepper.sample = result;

@@ -114,6 +114,7 @@ Status sim_create(const SimOptions *options, Sim **created, Error *error) {
     engine->buffers = (Buffers){engine->gpu, engine->program, &engine->plan};
     sim->tables.engine = sim->emitter.engine = sim->stepper.engine = engine;
     sim->stepper.dispatcher.engine = engine;
+    sim->stepper.dispatcher.crowding.reporter = options->reporter;
     sim->stepper.tables = &sim->tables;
     sim->stepper.emitter = &sim->emitter;
     Status status = set_up(sim, error);
@@ -145,9 +146,9 @@ int32_t sim_frame(const Sim *sim) {
 static Fallbacks choose_fallback(const Sim *sim) {
     const Engine *engine = &sim->engine;
     Fallbacks wanted = sim->stepper.dispatcher.report == REPORTED_FOREIGN_READ ? FALLBACK_COUPLED
-                       : engine->plan.dispatch_steps > 1          ? FALLBACK_SINGLE_STEPS
-                       : engine->program->scene->kernel_count > 0 ? FALLBACK_SPLIT_KERNELS
-                                                                  : 0;
+                       : engine->plan.dispatch_steps > 1        ? FALLBACK_SINGLE_STEPS
+                       : program_may_loop_long(engine->program) ? FALLBACK_SPLIT_KERNELS
+                                                                : 0;
     return wanted & ~engine->state.fallbacks;
 }
 

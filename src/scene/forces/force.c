@@ -3,13 +3,8 @@
 
 /* Fingerprints take the first for the default. */
 static const Variant *const TYPES[] = {
-    &FORCE_GRAVITY.variant,
-    &FORCE_DRAG.variant,
-    &FORCE_WIND.variant,
-    &FORCE_VORTEX.variant,
-    &FORCE_TURBULENCE.variant,
-    &FORCE_NBODY.variant,
-    NULL,
+    &FORCE_GRAVITY.variant,    &FORCE_DRAG.variant,  &FORCE_WIND.variant,  &FORCE_VORTEX.variant,
+    &FORCE_TURBULENCE.variant, &FORCE_NBODY.variant, &FORCE_FLOCK.variant, NULL,
 };
 
 static const Key COMMON_KEYS[] = {{"type", &KIND_TYPE, "Which force."}};
@@ -18,6 +13,13 @@ const Section FORCE_SECTION = {"force", KEYS(COMMON_KEYS), sizeof(Force), .types
 
 const ForceDescriptor *force_descriptor(const Force *force) {
     return (const ForceDescriptor *)TYPES[force->type];
+}
+
+size_t scene_meeting_forces(const Scene *scene) {
+    size_t count = 0;
+    for (size_t i = 0; i < scene->force_count; i++)
+        count += force_descriptor(&scene->forces[i])->meeting != NULL;
+    return count;
 }
 
 bool force_varies(const Force *force) {

@@ -1,0 +1,155 @@
+// Contacts between grains. After the integrator, the step is taken again in LS_ROUNDS short rounds, at
+// the acceleration that it found. A grain that touches none in any round keeps the integrator's result.
+//
+//     begin;  { advance; (grid); meet; push } for each round;  end
+//
+// Each pair works out an impulse that would stop it closing, and both get the same, so momentum is
+// kept. A grain offers each of its contacts only a share of its mass, which keeps them from pushing too
+// far together. Under a load, what is left over shows as a slight overlap, which acts as a spring.
+//
+// Static friction needs a memory. A grain's `shift` is its recent displacement, up to a short length,
+// and the difference between two grains' shifts acts as a spring along their surfaces.
+//
+// A grain's `fit` scales its radius. It is born as large as it has room for, and then grows.
+
+const float LS_SPRING = 0.7;       // the share of an overlap that a round tries to undo
+const float LS_CROWDING = 0.7;     // contacts seldom all push one way, so each counts as less than one
+const float LS_NEARLY = 0.02;      // a gap that counts as a contact; these three are shares of radii
+const float LS_MOST_SHIFT = 0.05;
+const float LS_MOST_OVERLAP = 0.25; // beyond which grains shrink, where they would else be thrown out
+const float LS_GROWTH = 2.0;       // of the fit, in a second
+
+float ls_round_seconds() {
+    return ls_dt() * (1.0 / float(LS_ROUNDS));
+}
+
+float ls_grain_radius(LsParticle grain) {
+    return max(grain.pscale, 0.0);
+}
+
+void ls_begin_contacts(inout LsParticle grain) {
+    grain.grain_P = grain.start_P;
+    grain.grain_v = grain.h > 0.0 ? grain.start_v : vec3(0.0);
+    grain.rounds = grain.touched = 0u;
+}
+
+// To where it would be after this round if it touched nothing. One that waits for its release is a wall.
+void ls_advance_grain(inout LsParticle grain) {
+    grain.give = 0.0;
+    if (grain.h == 0.0)
+        return;
+    grain.grain_v += ls_gained(grain) * (1.0 / float(LS_ROUNDS));
+    grain.grain_P += grain.grain_v * (grain.h * (1.0 / float(LS_ROUNDS)));
+    grain.give = max(grain.touches * LS_CROWDING, 1.0) / grain.mass;
+}
+
+// Grains in one place part along a line that their ids choose.
+vec3 ls_parting_line(int id, int other) {
+    uint key = ls_hash(ls_mix(uint(min(id, other))), uint(max(id, other)));
+    vec3 line = vec3(ls_unit(key), ls_unit(ls_mix(key)), ls_unit(ls_mix(~key))) - 0.5;
+    return ls_direction(line, vec3(0.0, 1.0, 0.0)) * (id < other ? 1.0 : -1.0);
+}
+
+// The speed at which a pair should part, or may close if that is negative. `gap` is as the round begins.
+float ls_wanted_parting(float gap, float parting, float bounce, float rate) {
+    float closing = -gap * rate;
+    if (gap <= 0.0)
+        return LS_SPRING * closing;
+    return parting < closing && bounce > 0.0 ? -bounce * parting : closing;
+}
+
+// `law` is friction, bounce and cohesion.
+void ls_meet_grain(inout LsParticle grain, LsParticle other, vec3 offset, vec3 law, float rate) {
+    float radii = ls_grain_radius(grain) + ls_grain_radius(other), range = radii * LS_COHESION_RANGE;
+    float square = dot(offset, offset);
+    if (square >= (radii + range) * (radii + range))
+        return;
+    float distance = sqrt(square), fit = min(grain.fit, other.fit), give = grain.give + other.give;
+    vec3 normal = square > 0.0 ? offset * (1.0 / distance) : ls_parting_line(grain.id, other.id);
+    vec3 relative = grain.grain_v - other.grain_v;
+    float parting = dot(relative, normal), next_gap = distance - radii * fit;
+    float gap = next_gap - parting * ls_round_seconds();
+    // Two that are held cannot part, so they stay small enough not to overlap at all.
+    grain.near_overlap = max(grain.near_overlap, (give > 0.0 ? 0.0 : LS_MOST_OVERLAP) - gap / radii);
+    if (fit == 0.0 || give == 0.0)
+        return;
+
+    float hold = 0.0, mass = 1.0 / give;
+    if (law.z > 0.0) {
+        float reduced = 2.0 * (grain.mass * other.mass) / (grain.mass + other.mass);
+        hold = law.z * ls_round_seconds() * reduced * clamp(1.0 - gap / range, 0.0, 1.0);
+    }
+    float push = max((ls_wanted_parting(gap, parting, law.y, rate) - parting) * mass, -hold);
+    vec3 slip = relative + (grain.shift - other.shift) * (LS_SPRING * rate);
+    slip -= normal * dot(slip, normal);
+    grain.near_push += normal * push - ls_at_most(slip * mass, law.x * (push + hold));
+    grain.near_weight += push != 0.0 || next_gap < radii * LS_NEARLY ? 1.0 : 0.0;
+    grain.touched |= uint(push != 0.0);
+}
+
+#if LS_MEETS
+void ls_meet_grains(inout LsParticle grain, uint at) {
+    if (ls_search_is_new()) {
+        grain.near_push = vec3(0.0);
+        grain.near_weight = 0.0;
+        grain.near_overlap = -1.0;
+    }
+    vec3 law = ls_value(at).xyz;
+    float rate = 1.0 / ls_round_seconds();
+    LS_FOR_EACH_MET(row, grain, grain.grain_P)
+        ls_meet_grain(grain, ls_published(row), grain.grain_P - ls_met_P, law, rate);
+}
+#endif
+
+#if LS_COLLIDES
+// The velocity with which the grain sinks no further into any collider. So a floor bears a heap in every
+// round; bounces, and the promise that nothing gets through, are left to the colliders' own stage.
+vec3 ls_supported(LsParticle grain, vec3 velocity, float seconds) {
+    vec3 from = grain.grain_P - grain.grain_v * seconds;
+    float share = 1.0 - float(LS_ROUNDS - grain.rounds) * seconds / ls_dt();
+    ls_particle_radius = ls_grain_radius(grain);
+    ls_forget_near(from);
+    ls_cover(from + velocity * seconds, 0.0);
+    LS_WHILE_NEAR(left) {
+        LsCollider collider = ls_take(left);
+        LsSurface surface = ls_surface(collider, vec4(from, share));
+        vec3 normal = ls_direction(surface.normal, vec3(0.0)), relative = velocity - collider.velocity;
+        float sinking = -dot(relative, normal), excess = sinking - max(surface.height, 0.0) / seconds;
+        if (excess > 0.0 && !ls_kills(collider))
+            velocity += normal * excess - ls_at_most(relative + normal * sinking, collider.friction * excess);
+    }
+    return velocity;
+}
+#else
+vec3 ls_supported(LsParticle grain, vec3 velocity, float seconds) {
+    return velocity;
+}
+#endif
+
+void ls_refit(inout LsParticle grain) {
+    float squeeze = max(grain.near_overlap - LS_MOST_OVERLAP, 0.0);
+    if (squeeze > 0.0 && grain.h > 0.0 && grain.fit == 1.0 && ls_has_row(0))
+        atomicMin(ls_status[LS_STATUS_SQUEEZED], uint(grain.id));
+    float room = grain.fit == 0.0 ? -grain.near_overlap : grain.fit - squeeze;
+    grain.fit = min(max(room, 0.0) + LS_GROWTH * ls_round_seconds(), 1.0);
+}
+
+void ls_push_grain(inout LsParticle grain) {
+    ls_refit(grain);
+    grain.touches = grain.near_weight;
+    if (grain.h > 0.0) {
+        float seconds = grain.h * (1.0 / float(LS_ROUNDS));
+        vec3 velocity = ls_supported(grain, grain.grain_v + grain.near_push / grain.mass, seconds);
+        grain.grain_P += (velocity - grain.grain_v) * seconds;
+        grain.grain_v = velocity;
+        grain.shift = ls_at_most(grain.shift + velocity * seconds, ls_grain_radius(grain) * LS_MOST_SHIFT);
+    }
+    grain.rounds++;
+}
+
+void ls_end_contacts(inout LsParticle grain) {
+    if (grain.touched == 0u)
+        return;
+    grain.P = grain.grain_P;
+    grain.v = grain.grain_v;
+}
