@@ -23,3 +23,8 @@ LS_TD_RANGES(vec4, float)
 float ls_td_TDAverage(float a, float b) {
     return 0.5 * (a + b);
 }
+
+// Written about the middle, which is then exactly a half. The ends are exact in any math.
+float ls_td_TDSineLookup(float x) {
+    return x <= 0.0 ? 0.0 : x >= 1.0 ? 1.0 : clamp(0.5 + 0.5 * sin(3.14159265 * (x - 0.5)), 0.0, 1.0);
+}

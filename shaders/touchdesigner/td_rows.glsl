@@ -52,6 +52,20 @@ uint ls_td_own_row(uint row, uint site) {
     return 0u;
 }
 
+// An array's output is indexed by row * size + element. A particle's own row is recognised even
+// where that wraps.
+uint ls_td_row_of_element(uint index, uint size) {
+    return index - ls_row * size < size ? ls_row : index / size;
+}
+
+// The index into an array's output, which holds only this particle's elements.
+uint ls_td_own_element(uint index, uint size, uint site) {
+    uint element = index - ls_row * size;
+    if (element >= size)
+        ls_foreign_write(site);
+    return min(element, size - 1u);
+}
+
 vec4 ls_td_colour(LsParticle particle) {
     return vec4(particle.Cd, particle.Alpha);
 }

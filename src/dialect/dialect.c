@@ -21,6 +21,7 @@ static Status run_passes(Translation *translation) {
     TRY(scopes_run(translation));
     TRY(usage_run(translation));
     TRY(uniforms_adopt(translation));
+    TRY(constants_run(translation));
     TRY(rewrite_run(translation));
     TRY(uniforms_load(translation));
     emit_run(translation);

@@ -107,12 +107,30 @@ static void note_implied_types(const Explanation *explanation, Error *error) {
     }
 }
 
+/* The compiler speaks only of arrays whose sizes differ. */
+static void note_dimensions(const Explanation *explanation, Error *error) {
+    const Translation *translation = explanation->translation;
+    for (const Token *token = translation->tokens.items + 1; token->kind != TOKEN_END; token++) {
+        bool on_line = &translation->sources[token->source] == explanation->source &&
+                       token->line == explanation->line;
+        const char *dimensions = on_line ? dimensions_describe(translation, token) : NULL;
+        if (!dimensions)
+            continue;
+        Error note;
+        error_replace(&note, STATUS_INVALID, "%s: the input of %s has %s",
+                      translation->request.scene->path, token->symbol->text, dimensions);
+        add_once(error, &note);
+    }
+}
+
 static void report_placed(const Explanation *explanation, Error *error) {
     Error placed = {0};
     sources_report(explanation->source, explanation->line, explanation->message, &placed);
     add_once(error, &placed);
-    if (!strstr(explanation->message, "syntax error"))
-        note_implied_types(explanation, error);
+    if (strstr(explanation->message, "syntax error"))
+        return;
+    note_implied_types(explanation, error);
+    note_dimensions(explanation, error);
 }
 
 static void explain_line(Explanation *explanation, const char *text, Error *error) {

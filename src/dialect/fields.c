@@ -15,12 +15,12 @@ typedef struct NamedField {
     AttributeField field;
 } NamedField;
 
-static const NamedField FORCES[] = {
+/* Those that are no attributes of a frame. */
+static const NamedField OF_ENGINE[] = {
     {"force", {"own_force", ATTRIBUTE_VEC3, ROLE_OWN_FORCE, "", 0}},
     {"PartForce", {"force", ATTRIBUTE_VEC3, ROLE_TOTAL_FORCE, "", 0}},
-};
-
-static const NamedField NEIGHBORS[] = {
+    {"PartDrag", {"drag", ATTRIBUTE_FLOAT, ROLE_DRAG, "", .yields = true}},
+    {"PartDeath", {"death", ATTRIBUTE_UINT, ROLE_DEATH, "", .yields = true}},
     {"NumNebrs", {"NumNebrs", ATTRIBUTE_UINT, ROLE_NEIGHBORS, "", .yields = true}},
     {"Nebr", {"Nebr", ATTRIBUTE_UINT, ROLE_NEIGHBORS, "", .length = 1, .yields = true}},
 };
@@ -43,23 +43,27 @@ static bool find_named(const NamedField *table, size_t count, const char *name,
 
 static bool find_custom(Translation *translation, const CustomAttribute *attributes, size_t count,
                         const char *name, AttributeField *field) {
-    for (size_t i = 0; i < count; i++) {
-        if (strcmp(attributes[i].attribute.name, name) == 0) {
-            *field = (AttributeField){translation_format(translation, "custom_%zu", i),
-                                      attributes[i].attribute.type, ROLE_PLAIN, "",
-                                      (DialectAttributes)1 << (BUILTIN_COUNT + i)};
-            return true;
-        }
+    for (uint32_t i = 0; i < count; i++) {
+        if (strcmp(scene_attribute_name(&attributes[i]), name) != 0)
+            continue;
+        uint32_t length = attributes[i].size;
+        DialectAttributes elements = ((DialectAttributes)1 << size_max(length, 1)) - 1;
+        *field = (AttributeField){.member = translation_format(translation, "custom_%u", i),
+                                  .type = attributes[i].attribute.type,
+                                  .view = "",
+                                  .bits = elements << (BUILTIN_COUNT + i),
+                                  .length = length,
+                                  .first = i};
+        return true;
     }
     return false;
 }
 
 bool fields_of_particle(Translation *translation, const char *name, AttributeField *field) {
     const Scene *scene = translation->request.scene;
-    if (find_custom(translation, scene->attributes, scene->attribute_count, name, field) ||
-        find_named(FORCES, COUNT_OF(FORCES), name, field))
+    if (find_custom(translation, scene->attributes, scene->attribute_count, name, field))
         return true;
-    if (find_named(NEIGHBORS, COUNT_OF(NEIGHBORS), name, field)) {
+    if (find_named(OF_ENGINE, COUNT_OF(OF_ENGINE), name, field)) {
         field->length *= (uint32_t)size_max(scene->neighbors.most, 1);
         return true;
     }
@@ -97,15 +101,6 @@ const char *fields_output_name(const char *name) {
     return text_skip_prefix(name, "oTDPoint_");
 }
 
-uint32_t fields_array_size(Translation *translation, const Token *token) {
-    const char *name = text_skip_prefix(token->symbol->text, ARRAY_SIZE_PREFIX);
-    AttributeField field;
-    if (name == token->symbol->text || (!fields_of_particle(translation, name, &field) &&
-                                        !fields_of_attractor(translation, name, &field)))
-        return 0;
-    return field.length ? field.length : 1;
-}
-
 static const char *nearest(const Scene *scene, const char *name, bool of_attractor) {
     Suggestion suggestion = {.word = name};
     if (of_attractor) {
@@ -116,13 +111,11 @@ static const char *nearest(const Scene *scene, const char *name, bool of_attract
         return suggestion.best;
     }
     for (size_t i = 0; i < scene->attribute_count; i++)
-        suggest_offer(&suggestion, scene->attributes[i].attribute.name);
+        suggest_offer(&suggestion, scene_attribute_name(&scene->attributes[i]));
     for (size_t i = 0; i < COUNT_OF(ALIASES); i++)
         suggest_offer(&suggestion, ALIASES[i].name);
-    for (size_t i = 0; i < COUNT_OF(FORCES); i++)
-        suggest_offer(&suggestion, FORCES[i].name);
-    for (size_t i = 0; i < COUNT_OF(NEIGHBORS); i++)
-        suggest_offer(&suggestion, NEIGHBORS[i].name);
+    for (size_t i = 0; i < COUNT_OF(OF_ENGINE); i++)
+        suggest_offer(&suggestion, OF_ENGINE[i].name);
     for (size_t i = 0; i < BUILTIN_COUNT; i++)
         suggest_offer(&suggestion, BUILTIN_ATTRIBUTES[i].name);
     return suggestion.best;
@@ -140,16 +133,15 @@ void fields_report_unknown(Translation *translation, const Token *at, const char
                            "unknown attribute \"%s\"; a particle has NumNebrs neighbours, whose "
                            "rows are in Nebr, so read theirs as in TDIn_P(0, TDIn_Nebr(0, id, k))",
                            name);
-    else if (as_array)
-        translation_report(translation, at, "\"%s\": " NO_ARRAYS, name);
+    else if (as_array && !of_attractor)
+        translation_report(translation, at,
+                           "unknown attribute \"%s\"%s to declare an array, add \"attributes\": "
+                           "{\"%s\": {\"type\": ..., \"size\": ...}} to the scene",
+                           name, hint, name);
     else if (token_is(at, "I"))
         translation_report(translation, at,
                            "\"I\": the index buffer is not supported, since Lodestone has only "
                            "points; for an attribute of this name, declare it in the scene");
-    else if (!of_attractor && strcmp(name, "PartDrag") == 0)
-        translation_report(translation, at,
-                           "\"PartDrag\": drag for each particle is not supported; use a \"drag\" "
-                           "force, or declare the attribute and apply it in a kernel");
     else if (of_attractor)
         translation_report(
             translation, at,

@@ -93,6 +93,7 @@ static const Function FUNCTIONS[] = {
     {"TDRGBToHSV", "vv", HELPER_COLOUR},
     {"TDRemap", "FFFFFF FFffff", HELPER_RANGE},
     {"TDAverage", "fff", HELPER_RANGE},
+    {"TDSineLookup", "ff", HELPER_RANGE},
     {"TDLoop", "FFFF FFff", HELPER_RANGE},
     {"TDZigZag", "FFFF FFff", HELPER_RANGE},
 };
@@ -190,6 +191,10 @@ unsigned functions_result_width(const char *name) {
         !vocabulary_type(signature_type(function->signatures[0], 0), &type))
         return 0;
     return type.rows;
+}
+
+bool functions_exists(const char *name) {
+    return find(name) != NULL;
 }
 
 void functions_suggest(Suggestion *suggestion) {

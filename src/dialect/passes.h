@@ -101,6 +101,8 @@ void functions_forward(Translation *translation, const Declaration *overload);
 /* Of the result; 0 if that follows the arguments, or the function is unknown. */
 unsigned functions_result_width(const char *name);
 
+bool functions_exists(const char *name);
+
 void functions_suggest(Suggestion *suggestion);
 
 /* The function that a stand-in of `length` characters was called for, or null. */
@@ -128,6 +130,8 @@ typedef enum FieldRole {
     ROLE_OWN_FORCE, /* starts at zero, and is added to the total */
     ROLE_TOTAL_FORCE,
     ROLE_NEIGHBORS, /* Nebr or NumNebrs, which the engine looks up */
+    ROLE_DRAG,
+    ROLE_DEATH, /* starts at zero, and kills if it is left as anything else */
 } FieldRole;
 
 /* What an attribute's name stands for in LsParticle or LsAttractor. */
@@ -138,6 +142,7 @@ typedef struct AttributeField {
     const char *view; /* the swizzle that gives the named attribute from the member; or "" */
     DialectAttributes bits;
     uint32_t length; /* of an array, else 0 */
+    uint32_t first;  /* the custom attribute that is an array's first element */
     bool yields;     /* to a uniform or an attractors' attribute of the same name */
 } AttributeField;
 
@@ -150,14 +155,31 @@ const char *fields_input_name(const char *name);
 /* The attribute in oTDPoint_X, or else `name`. */
 const char *fields_output_name(const char *name);
 
-#define ARRAY_SIZE_PREFIX "cTDArraySize_"
-#define NO_ARRAYS "array attributes are not supported, so declare an attribute for each element"
-
 void fields_report_unknown(Translation *translation, const Token *at, const char *name,
                            bool of_attractor, bool as_array);
 
-/* Of cTDArraySize_X, or 0 if the token is not that or there is no such attribute. */
-uint32_t fields_array_size(Translation *translation, const Token *token);
+/* constants.c */
+
+/* Replaces cTDArraySize_X and cTDDimSize by their values. */
+Status constants_run(Translation *translation);
+
+/* dimensions.c */
+
+/* The value of cTDDimSize, or 0 for any other token. */
+uint32_t dimensions_count(const Translation *translation, const Token *token);
+
+/* Respells a call of TDDimension or one of its kin; false if it is none. */
+bool dimensions_rewrite(Translation *translation, Token *token);
+
+void dimensions_suggest(Suggestion *suggestion);
+
+/* What the input of such a call has, as in "three dimensions"; null for any other token. */
+const char *dimensions_describe(const Translation *translation, const Token *token);
+
+/* part_id.c */
+
+/* Of the use of PartId at `at`. */
+AttributeType part_id_type(Translation *translation, uint32_t at);
 
 /* neighbors.c */
 
@@ -181,14 +203,52 @@ unsigned widths_wanted(Translation *translation, uint32_t at);
  * is 0. It counts as no more than `most`. False if it seems to be the particle's own. */
 bool row_reads_note(Translation *translation, uint32_t row, RowReads most, OthersRead *others);
 
+/* Whether the expression that begins at `row` is TDIndex() itself. */
+bool row_reads_is_own(Translation *translation, uint32_t row);
+
 /* attributes.c */
+
+#define COLOUR_RGB ((DialectAttributes)1 << BUILTIN_CD)
+#define COLOUR_ALPHA ((DialectAttributes)1 << BUILTIN_ALPHA)
 
 /* Sets Translation.wide_colour. */
 void attributes_survey_colours(Translation *translation);
 
-/* Respell `TDIn_X(...)` and `X[...]`, and generate what they then refer to. */
-void attributes_rewrite_input(Translation *translation, uint32_t at);
-void attributes_rewrite_output(Translation *translation, uint32_t at);
+/* Settles the type of the use at `at`, which for a colour and for PartId depends on its place. */
+void attributes_choose_view(Translation *translation, uint32_t at, const char *name,
+                            AttributeField *field);
+
+const char *attributes_viewed_type(const AttributeField *field);
+
+/* The whole member, as found in the expression `owner`; of an array, the one at `element`. */
+const char *attributes_value_in(Translation *translation, const AttributeField *field,
+                                const char *owner);
+
+/* The same for the particle at `row`, as the use at `at` reads it. */
+const char *attributes_value_at_row(Translation *translation, uint32_t at,
+                                    const AttributeField *field, bool own);
+
+/* Notes a read of `field` by the use at `at`. A write counts too: what it leaves alone keeps the
+ * input's value. */
+void attributes_note_use(Translation *translation, uint32_t at, const AttributeField *field);
+
+/* Notes whose row that is, as row_reads_note does. False if it seems to be the particle's own. */
+bool attributes_note_row(Translation *translation, uint32_t row, const AttributeField *field,
+                         RowReads most);
+
+/* Refuses a subscript after the use at `at` that cannot mean a component of its type. */
+void attributes_check_subscript(Translation *translation, uint32_t at, const char *name,
+                                const AttributeField *field);
+
+/* inputs.c */
+
+/* Respells `TDIn_X(...)`, and generates what it then refers to. */
+void inputs_rewrite(Translation *translation, uint32_t at);
+
+/* outputs.c */
+
+/* The same for `X[...]`. */
+void outputs_rewrite(Translation *translation, uint32_t at);
 
 /* rewrite.c */
 

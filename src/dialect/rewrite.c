@@ -56,7 +56,7 @@ static void rewrite_call(Translation *translation, uint32_t at) {
     Token *token = &translation->tokens.items[at];
     const char *name = token->symbol->text;
     if (fields_input_name(name)) {
-        attributes_rewrite_input(translation, at);
+        inputs_rewrite(translation, at);
     } else if (token_is(token, NEIGHBOR_LOOP)) {
         neighbors_rewrite_loop(translation, at);
     } else if (token_is(token, "lodestone_kill")) {
@@ -68,10 +68,12 @@ static void rewrite_call(Translation *translation, uint32_t at) {
         translation->result.asks_alive |= token->live;
     } else if (is_engine_name(name)) {
         token->spelling = translation_name(translation, "", name);
-    } else if (!functions_rewrite(translation, token) && text_starts_with(name, "TD") &&
-               !token->symbol->reported && translation->mistakes < MAX_MISTAKES) {
+    } else if (!dimensions_rewrite(translation, token) && !functions_rewrite(translation, token) &&
+               text_starts_with(name, "TD") && !token->symbol->reported &&
+               translation->mistakes < MAX_MISTAKES) {
         Suggestion suggestion = {.word = name};
         functions_suggest(&suggestion);
+        dimensions_suggest(&suggestion);
         token->symbol->reported = true;
         translation_report(translation, token,
                            "Lodestone has no function \"%s\"%s to use your own, define it above "
@@ -80,27 +82,14 @@ static void rewrite_call(Translation *translation, uint32_t at) {
     }
 }
 
-static void rewrite_array_size(Translation *translation, Token *token) {
-    const char *name = text_skip_prefix(token->symbol->text, ARRAY_SIZE_PREFIX);
-    uint32_t size = fields_array_size(translation, token);
-    AttributeField field;
-    if (size == 0)
-        fields_report_unknown(translation, token, name, false, false);
-    else if (fields_of_particle(translation, name, &field) && field.role == ROLE_NEIGHBORS)
-        (void)neighbors_require(translation, token);
-    token->spelling = translation_format(translation, "%uu", size);
-}
-
 static void rewrite_free_name(Translation *translation, uint32_t at) {
     Token *token = &translation->tokens.items[at];
     if (token_is(token, "gl_GlobalInvocationID"))
         token->spelling = "uvec3(ls_row, 0u, 0u)";
-    else if (text_starts_with(token->symbol->text, ARRAY_SIZE_PREFIX))
-        rewrite_array_size(translation, token);
     else if (token_is(token + 1, "("))
         rewrite_call(translation, at);
     else if (token_is(token + 1, "["))
-        attributes_rewrite_output(translation, at);
+        outputs_rewrite(translation, at);
     else
         report_undeclared(translation, at);
 }
@@ -113,7 +102,7 @@ static void rewrite_name(Translation *translation, uint32_t at) {
     if (is_function && declaration->name == at)
         functions_forward(translation, declaration);
     if (is_function && token_is(token + 1, "["))
-        attributes_rewrite_output(translation, at);
+        outputs_rewrite(translation, at);
     else if (is_function && token->constant && functions_rewrite(translation, token))
         return; /* only the built-in of that name can give a constant */
     else if (token_is_free(token))

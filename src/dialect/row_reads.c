@@ -23,8 +23,16 @@ bool row_reads_note(Translation *translation, uint32_t row, RowReads most, Other
     Traits traits = trace(&tracer, row, token_item_end(tokens, row));
     RowReads reads = classify(&tracer, row, traits);
     translation->effort = effort;
-    reads = reads < most ? reads : most;
+    reads = reads < most || (traits & NEIGHBOR) ? reads : most;
     others->rows = reads > others->rows ? reads : others->rows;
     others->sweeps |= (traits & SWEEPS) != 0;
     return reads != ROWS_OWN;
+}
+
+bool row_reads_is_own(Translation *translation, uint32_t row) {
+    Token *tokens = translation->tokens.items;
+    size_t effort = translation->effort;
+    Traits traits = trace(&(Tracer){translation, tokens}, row, token_item_end(tokens, row));
+    translation->effort = effort;
+    return tokens[row].live && (traits & OWN);
 }

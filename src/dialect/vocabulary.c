@@ -33,6 +33,7 @@ static const struct {
     {ANYWHERE,
      "TDInPrim* TDInVert* oTDPrim* oTDVert* TDInputPrim* TDInputVert* TDInputNumPrims* "
      "TDInputNumVerts* TDInputPointIndex* TDPrim* TDVert* TDNumPrims* TDNumVerts* cTDPrim* "
+     "cTDArraySizePrim_* cTDArraySizeVert_* "
      "TDUpdateTopology TDUpdatePrimGroups TDUpdateLineStripsInfo cTDTrianglesType cTDQuadsType "
      "cTDLineStripsType cTDLinesType cTDPointPrimsType",
      TOPOLOGY},
@@ -40,7 +41,6 @@ static const struct {
      "the GLSL Copy POP is not supported"},
     {ANYWHERE, "TDInputNumPoints_*", "the GLSL Advanced POP's extra outputs are not supported"},
     {ANYWHERE, "TDAttrib_* cTDAttrib*", "this belongs to the GLSL MAT; a kernel reads TDIn_P()"},
-    {ANYWHERE, "TDDim* cTDDim*", "dimensions are not supported; work them out from TDIndex()"},
     {ANYWHERE, "gl_Local* gl_WorkGroup* gl_NumWorkGroups gl_Subgroup*", GROUPS},
 };
 

@@ -20,17 +20,21 @@ static Form form_of(AttributeType type, unsigned flags) {
     return (Form){1, flags | KEY_WHOLE, type == ATTRIBUTE_INT ? &INT_LIMIT : &UINT_LIMIT};
 }
 
-/* An index, or -1. */
+/* An index, or -1. An array is found at its first element. */
 static int attributes_find(const CustomAttribute *attributes, size_t count, const char *name) {
     for (size_t i = 0; i < count; i++)
-        if (strcmp(attributes[i].attribute.name, name) == 0)
+        if (strcmp(scene_attribute_name(&attributes[i]), name) == 0)
             return (int)i;
     return -1;
 }
 
+/* An array's elements stay together and in order: of two indices, the shorter is the less. */
 static int compare_names(const void *a, const void *b) {
-    return strcmp(((const CustomAttribute *)a)->attribute.name,
-                  ((const CustomAttribute *)b)->attribute.name);
+    const CustomAttribute *left = a, *right = b;
+    int order = strcmp(scene_attribute_name(left), scene_attribute_name(right));
+    if (order == 0)
+        order = (int)strlen(left->attribute.name) - (int)strlen(right->attribute.name);
+    return order != 0 ? order : strcmp(left->attribute.name, right->attribute.name);
 }
 
 void attributes_sort(CustomAttribute *attributes, size_t count) {
@@ -73,9 +77,9 @@ static void read_type(Reader *reader, const Node *node, const Key *key, void *re
     const char *word = json_string(node->json);
     int type = -1;
     if (word && strchr(word, '['))
-        reader_mistake(
-            reader, node,
-            "array attributes are not supported; declare one attribute for each element");
+        reader_mistake(reader, node,
+                       "an array has the type of one element and a size, as in {\"type\": "
+                       "\"vec3\", \"size\": 8}");
     else
         type = choice_read(reader, node, "type", names);
     *(AttributeType *)key_field(key, record) = type < 0 ? ATTRIBUTE_FLOAT : (AttributeType)type;
@@ -94,47 +98,86 @@ static const KeyKind KIND_ATTRIBUTE_TYPE = {
 
 static const KeyKind KIND_INITIAL = {
     .schema = JSON_TEXT({
-        "anyOf" : [ {"$ref" : "#/$defs/constant"}, {"$ref" : "#/$defs/range"}, {"const" : "P"} ],
+        "anyOf" : [
+            {"$ref" : "#/$defs/constant"}, {"$ref" : "#/$defs/range"}, {"const" : "P"}, {
+                "type" : "array",
+                "items" : {
+                    "anyOf" : [
+                        {"$ref" : "#/$defs/constant"}, {"$ref" : "#/$defs/range"}, {"const" : "P"}
+                    ]
+                }
+            }
+        ],
         "default" : 0
     })};
 
 static const Key ATTRIBUTE_KEYS[] = {
-    {"type", &KIND_ATTRIBUTE_TYPE, "Its GLSL type.", AT(CustomAttribute, attribute.type)},
-    {"default", &KIND_INITIAL, "Its value at birth; \"P\" is the position at birth."},
+    {"type", &KIND_ATTRIBUTE_TYPE, "Its GLSL type; of an array, that of one element.",
+     AT(CustomAttribute, attribute.type)},
+    {"size", &KIND_INTEGER, "Makes it an array of this many elements.", AT(CustomAttribute, size),
+     .flags = KEY_NO_DEFAULT, .limit = &(const Limit){1, SCENE_MAX_ATTRIBUTES}},
+    {"default", &KIND_INITIAL,
+     "Its value at birth; \"P\" is the position at birth. An array may have one for each element."},
 };
 
-static void finish_declaration(Reader *reader, const Node *node, void *record, bool sound) {
-    CustomAttribute *custom = record;
+const Section ATTRIBUTE_SECTION = {"attribute", KEYS(ATTRIBUTE_KEYS), sizeof(CustomAttribute)};
+
+static void read_default(Reader *reader, const Node *initial, CustomAttribute *custom) {
     Form form = form_of(custom->attribute.type, KEY_RANGE);
-    Node initial = node_member(node, "default");
-    const char *word = json_string(initial.json);
-    custom->initial.components = form.components;
-    if (!initial.json || !sound)
-        return;
+    const char *word = json_string(initial->json);
     custom->starts_at_position = word && strcmp(word, "P") == 0;
     if (!custom->starts_at_position)
-        value_read(reader, &initial, &form, &custom->initial);
+        value_read(reader, initial, &form, &custom->initial);
     else if (custom->attribute.type != ATTRIBUTE_VEC3)
-        reader_mistake(reader, &initial, "a default of \"P\" needs \"type\": \"vec3\"");
+        reader_mistake(reader, initial, "a default of \"P\" needs \"type\": \"vec3\"");
 }
 
-const Section ATTRIBUTE_SECTION = {"attribute", KEYS(ATTRIBUTE_KEYS), sizeof(CustomAttribute),
-                                   .finish = finish_declaration};
+static void read_defaults(Reader *reader, const Node *declaration, CustomAttribute *elements) {
+    Node initial = node_member(declaration, "default"), values[SCENE_MAX_ATTRIBUTES];
+    size_t count = initial.json ? arrays_find_values(reader, &initial, elements, values) : 0;
+    for (size_t i = 0; i < count; i++)
+        read_default(reader, &values[i], &elements[i]);
+    for (size_t i = 1; count == 1 && i < elements->size; i++) {
+        elements[i].initial = elements->initial;
+        elements[i].starts_at_position = elements->starts_at_position;
+    }
+}
+
+/* Appends one attribute, or each element of an array. */
+static void read_declaration(Reader *reader, const Node *member, Scene *scene,
+                             CustomAttribute *attributes) {
+    CustomAttribute declared = {0};
+    size_t earlier = reader->mistake_count;
+    section_read(reader, member, &ATTRIBUTE_SECTION, &declared);
+    bool sound = reader->mistake_count == earlier;
+    size_t count = scene_attribute_elements(&declared);
+    if (scene->attribute_count + count > SCENE_MAX_ATTRIBUTES) {
+        reader_mistake(reader, member,
+                       "this makes %zu custom attributes, counting each element of an array; the "
+                       "limit is %d",
+                       scene->attribute_count + count, SCENE_MAX_ATTRIBUTES);
+        return;
+    }
+    declared.initial.components = ATTRIBUTE_TYPES[declared.attribute.type].components;
+    memcpy(declared.attribute.name, member->key, strlen(member->key) + 1);
+    CustomAttribute *added = &attributes[scene->attribute_count];
+    *added = declared;
+    arrays_expand(reader, member, added, attributes);
+    scene->attribute_count += count;
+    if (sound)
+        read_defaults(reader, member, added);
+}
 
 static void read_declarations(Reader *reader, const Node *node, const Key *key, void *record) {
     (void)key;
     Scene *scene = record;
     if (!reader_container(reader, node, JSON_OBJECT, SCENE_MAX_ATTRIBUTES))
         return;
-    CustomAttribute *attributes = reader_allocate(reader, node_count(node), sizeof *attributes);
+    CustomAttribute *attributes = reader_allocate(reader, SCENE_MAX_ATTRIBUTES, sizeof *attributes);
     scene->attributes = attributes;
-    FOR_EACH_NODE (member, node) {
-        if (!attributes || !check_name(reader, &member, false))
-            continue;
-        CustomAttribute *custom = &attributes[scene->attribute_count++];
-        section_read(reader, &member, &ATTRIBUTE_SECTION, custom);
-        memcpy(custom->attribute.name, member.key, strlen(member.key) + 1);
-    }
+    FOR_EACH_NODE (member, node)
+        if (attributes && check_name(reader, &member, false))
+            read_declaration(reader, &member, scene, attributes);
     attributes_sort(attributes, scene->attribute_count);
 }
 
@@ -178,6 +221,10 @@ void attributes_offer_on_attractors(Reader *reader, const Node *place, const cha
                        SCENE_MAX_ATTRIBUTES);
         return;
     }
+    if (declared >= 0 && scene->attributes[declared].size) {
+        reader_mistake(reader, place, "this is an array, which only particles can have");
+        return;
+    }
     CustomAttribute *custom = &reader->store->attractor_attributes[count];
     scene->attractor_attributes = reader->store->attractor_attributes;
     scene->attractor_attribute_count++;
@@ -194,14 +241,25 @@ void attributes_offer_on_attractors(Reader *reader, const Node *place, const cha
 static void refuse_undeclared(Reader *reader, const Node *member, const CustomAttribute *attributes,
                               size_t count) {
     const char *names[SCENE_MAX_ATTRIBUTES + 1] = {0};
-    for (size_t i = 0; i < count; i++)
-        names[i] = attributes[i].attribute.name;
+    for (size_t i = 0, known = 0; i < count; i += scene_attribute_elements(&attributes[i]))
+        names[known++] = scene_attribute_name(&attributes[i]);
     if (count > 0)
         reader_unknown(reader, member, "attribute (declare it in the scene's \"attributes\")",
                        member->key, names);
     else
         reader_mistake(reader, member,
                        "unknown attribute; declare it in the scene's \"attributes\"");
+}
+
+static void read_value(Reader *reader, const Node *member, const CustomAttribute *custom,
+                       unsigned flags, Value *values) {
+    Form form = form_of(custom->attribute.type, flags);
+    Node elements[SCENE_MAX_ATTRIBUTES];
+    size_t count = arrays_find_values(reader, member, custom, elements);
+    for (size_t i = 0; i < count; i++)
+        value_read(reader, &elements[i], &form, &values[i]);
+    for (size_t i = 1; count == 1 && i < custom->size; i++)
+        values[i] = values[0];
 }
 
 const Value *attributes_read_values(Reader *reader, const Node *node,
@@ -217,8 +275,7 @@ const Value *attributes_read_values(Reader *reader, const Node *node,
     FOR_EACH_NODE (member, node) {
         int index = attributes_find(attributes, count, member.key);
         if (index >= 0) {
-            Form form = form_of(attributes[index].attribute.type, flags);
-            value_read(reader, &member, &form, &values[index]);
+            read_value(reader, &member, &attributes[index], flags, &values[index]);
         } else if (!(flags & KEY_ANIMATED)) { /* an attractor's was refused when it was offered */
             refuse_undeclared(reader, &member, attributes, count);
         }
@@ -245,7 +302,12 @@ const KeyKind KIND_ATTRIBUTE_VALUES = {
         "additionalProperties" : {
             "anyOf" : [
                 {"$ref" : "#/$defs/constant"}, {"$ref" : "#/$defs/range"},
-                {"$ref" : "#/$defs/keys"}, {"$ref" : "#/$defs/orbiting"}
+                {"$ref" : "#/$defs/keys"}, {"$ref" : "#/$defs/orbiting"}, {
+                    "type" : "array",
+                    "items" :
+                        {"anyOf" :
+                             [ {"$ref" : "#/$defs/constant"}, {"$ref" : "#/$defs/range"} ]}
+                }
             ]
         }
     })};

@@ -1,4 +1,5 @@
 library_sources += files(
+  'arrays.c',
   'attractors.c',
   'attributes.c',
   'births.c',

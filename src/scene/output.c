@@ -132,14 +132,26 @@ static void read_attributes(Reader *reader, const Node *node, const Key *key, vo
     Output *output = record;
     const Scene *scene = &reader->store->scene;
     Selection selection = {"attribute"};
-    for (size_t i = 0; i < BUILTIN_COUNT + scene->attribute_count; i++)
-        selection.known[i] = i < BUILTIN_COUNT
-                                 ? BUILTIN_ATTRIBUTES[i].name
-                                 : scene->attributes[i - BUILTIN_COUNT].attribute.name;
+    size_t firsts[MOST_NAMES], known = 0; /* among the scene's attributes */
+    for (; known < BUILTIN_COUNT; known++)
+        selection.known[known] = BUILTIN_ATTRIBUTES[known].name;
+    for (size_t i = 0; i < scene->attribute_count;
+         i += scene_attribute_elements(&scene->attributes[i])) {
+        firsts[known] = i;
+        selection.known[known++] = scene_attribute_name(&scene->attributes[i]);
+    }
     read_selection(reader, node, &selection);
-    const char **names = reader_allocate(reader, selection.count, sizeof *names);
-    for (size_t i = 0; names && i < selection.count; i++)
-        names[output->attribute_count++] = selection.known[selection.picks[i]];
+    const char **names = reader_allocate(reader, MOST_NAMES, sizeof *names);
+    for (size_t i = 0; names && i < selection.count; i++) {
+        size_t picked = selection.picks[i];
+        if (picked < BUILTIN_COUNT) {
+            names[output->attribute_count++] = selection.known[picked];
+            continue;
+        }
+        const CustomAttribute *elements = &scene->attributes[firsts[picked]];
+        for (size_t k = 0; k < scene_attribute_elements(elements); k++)
+            names[output->attribute_count++] = elements[k].attribute.name;
+    }
     output->attributes = names;
 }
 

@@ -249,14 +249,14 @@ static void import_columns(Import *import, const PointColumn *columns, bool attr
             import_column(import, columns);
     for (size_t i = 0; attractors && i < scene->attribute_count; i++) {
         const char *name = scene->attributes[i].attribute.name;
-        if (find_column(import->file, name) >= 0)
+        if (!scene->attributes[i].size && find_column(import->file, name) >= 0)
             attributes_offer_on_attractors(import->reader, &import->node, name, NULL);
     }
     const CustomAttribute *customs = attractors ? scene->attractor_attributes : scene->attributes;
     size_t count = attractors ? scene->attractor_attribute_count : scene->attribute_count;
     const Json *given = json_member(import->owner->json, "attributes");
     for (size_t i = 0; i < count; i++)
-        if (!json_member(given, customs[i].attribute.name))
+        if (!json_member(given, scene_attribute_name(&customs[i])))
             import_column(import,
                           &(PointColumn){customs[i].attribute.name, customs[i].attribute.type});
         else if (attractors)

@@ -99,11 +99,23 @@ typedef struct Source {
 /* Were a source's `points` read from a frame of a bake? */
 bool scene_points_are_baked(const Frame *points);
 
+/* An array is as many of these in a row as it has elements, each named after it and its index. */
 typedef struct CustomAttribute {
     Attribute attribute;
     Value initial;
     bool starts_at_position; /* a default of "P" */
+    const char *array;       /* the name of the array that this is an element of, or null */
+    uint32_t size;           /* of that array, or 0 */
 } CustomAttribute;
+
+static inline size_t scene_attribute_elements(const CustomAttribute *custom) {
+    return custom->size ? custom->size : 1;
+}
+
+/* As it was declared. */
+static inline const char *scene_attribute_name(const CustomAttribute *custom) {
+    return custom->array ? custom->array : custom->attribute.name;
+}
 
 /* One attractor (a point shape, whose center is its position), or many. Only the shape's center may
  * be animated. Values may be animated or ranges; a column of `points` stands in for one not given.

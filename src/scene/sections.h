@@ -42,6 +42,18 @@ extern const KeyKind KIND_KERNELS, KIND_UNIFORMS;
 void kernels_append(Reader *reader, const Node *node, const SceneKernel *kernel);
 uint64_t kernels_digest(const SceneKernel *kernels, size_t count);
 
+/* arrays.c */
+
+/* Turns `declared`, the latest of `attributes`, into its elements if it is an array, for which
+ * there must be room. Notes a mistake if two of them all would then share a name. */
+void arrays_expand(Reader *reader, const Node *member, CustomAttribute *declared,
+                   const CustomAttribute *attributes);
+
+/* Finds each element's part of `value`. Gives their number: 1 if they share it, 0 after a mistake.
+ */
+size_t arrays_find_values(Reader *reader, const Node *value, const CustomAttribute *custom,
+                          Node elements[SCENE_MAX_ATTRIBUTES]);
+
 /* attributes.c */
 extern const KeyKind KIND_DECLARATIONS, KIND_ATTRIBUTE_VALUES;
 

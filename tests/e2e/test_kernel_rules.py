@@ -177,8 +177,8 @@ def test_an_array_index_that_does_nothing_is_a_warning(lodestone):
     body = """r0[id][3] = TDIn_P(0, id, 0)[2];
         for (uint k = 0u; k < 2u; k++) r0[id][k] = TDIn_mass(0, id, k) + TDIn_mass(0, id, 1);"""
     done = run(lodestone, scene_of(1, "exact", kernels=kernels(lodestone, body)))
-    assert 'k0.glsl:4: array attributes are not supported, so "mass" has one value' in done.stderr
-    assert done.stderr.count("array attributes") == 1
+    assert 'k0.glsl:4: "mass" is not an array, so the third argument' in done.stderr
+    assert done.stderr.count("not an array") == 1
     assert_array_equal(last_frame(lodestone)["r0"], [[2, 2, 0, z] for z in POINTS[:, 2]])
 
 

@@ -15,7 +15,12 @@ static const Uniform UNIFORMS[] = {
     {"list", "list", .type = "vec3[]", .parts = VECTORS, .part_count = 2, .outer_length = 2},
 };
 static const SceneKernel KERNEL = {path, "kernel", UNIFORMS, COUNT_OF(UNIFORMS)};
-static const CustomAttribute CUSTOM = {.attribute = {"heat", ATTRIBUTE_FLOAT}};
+static const CustomAttribute CUSTOM[] = {
+    {.attribute = {"heat", ATTRIBUTE_FLOAT}},
+    {.attribute = {"trail0", ATTRIBUTE_VEC3}, .array = "trail", .size = 2},
+    {.attribute = {"trail1", ATTRIBUTE_VEC3}, .array = "trail", .size = 2},
+};
+static const Source GRID = {.count = 6, .shape = {.resolution = {3, 1, 2}}};
 
 static void remove_folder(void) {
     Error error;
@@ -44,8 +49,11 @@ static void translate(MathMode math, Error *error) {
                    .math = math,
                    .kernels = &KERNEL,
                    .kernel_count = 1,
-                   .attributes = &CUSTOM,
-                   .attribute_count = 1};
+                   .sources = &GRID,
+                   .source_count = 1,
+                   .neighbors = {.radius = {.given = math == MATH_EXACT}, .most = 4},
+                   .attributes = CUSTOM,
+                   .attribute_count = COUNT_OF(CUSTOM)};
     Dialect *dialect;
     Status status = dialect_translate(&(DialectRequest){&scene}, &dialect, error);
     if (status == STATUS_OK ? dialect->writes & ~dialect->reads : !strstr(error->message, path))

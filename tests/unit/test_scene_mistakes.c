@@ -75,7 +75,7 @@ static const char *const CASES[][2] = {
     {"'attractors': [{'position': [0, 0, 0], 'attributes': {'weight': 1}}]", "built in"},
     {"'attributes': {'PartVel': {}}", "built in"},
     {"'attributes': {'my heat': {}}", "ASCII letters"},
-    {"'attributes': {'trail': {'type': 'vec3[8]'}}", "array attributes are not supported"},
+    {"'attributes': {'trail': {'type': 'vec3[8]'}}", "the type of one element and a size"},
     {"'attributes': {'rest': {'default': 'P'}}", "needs \"type\": \"vec3\""},
     {"'attributes': {'n': {'type': 'uint', 'default': -1}}", "at least 0"},
     {"'field': {'kernel': 'k', 'falloff': 1}", "does not apply to a field with a kernel"},
