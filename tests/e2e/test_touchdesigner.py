@@ -60,7 +60,7 @@ def test_an_array_keeps_a_trail(lodestone, math):
 def test_an_array_is_sharded_and_resumed(lodestone):
     whole = lodestone.bake(trail_scene(lodestone))[14]
     shard = ["run", "scene.json", "-o", "part", "--format", "npy", "--shard", "1/2"]
-    lodestone(*shard, "--set", "time.frames=6")
+    lodestone(*shard, "--set", "time.frames=6", "--checkpoint-every", 5)
     assert lodestone(*shard, "--resume", "--json").json["bakes"][0]["resumed_from"] == 5
     part = np.load(max(lodestone.folder.glob("part/**/*.npy")))
     assert 0 < len(part) < len(whole)
