@@ -45,6 +45,15 @@ const char *attributes_viewed_type(const AttributeField *field) {
     return ATTRIBUTE_TYPES[field->type].name;
 }
 
+void attributes_define_array(Translation *translation, const AttributeField *array,
+                             const char *name) {
+    text_printf(&translation->prologue, "%s %s[%u];\n", ATTRIBUTE_TYPES[array->type].name, name,
+                array->length);
+    for (uint32_t i = 0; i < array->length; i++)
+        text_printf(&translation->setup, "    %s[%u] = ls_self.custom_%u;\n", name, i,
+                    array->first + i);
+}
+
 /* Defines `function(particle, element)`, which reads the last element for any beyond it. */
 static const char *define_element(Translation *translation, const AttributeField *array) {
     const char *function = translation_name(translation, "pick", array->member);
@@ -77,10 +86,23 @@ const char *attributes_value_in(Translation *translation, const AttributeField *
                               field->member);
 }
 
+/* A choice among all the elements, in a loop that the driver unrolls, is slow to compile. So the
+ * particle's own are copied to a real array. */
+static const char *own_element(Translation *translation, const AttributeField *array) {
+    const char *copy = translation_name(translation, "in", array->member);
+    if (translation_claim(translation, copy))
+        attributes_define_array(translation, array, copy);
+    return translation_format(
+        translation, "(row == ls_row ? %s[min(element, %uu)] : %s)", copy, array->length - 1,
+        attributes_value_in(translation, array, HELPER_PREFIX "own_particle(row)"));
+}
+
 const char *attributes_value_at_row(Translation *translation, uint32_t at,
                                     const AttributeField *field, bool own) {
     if (field->role == ROLE_NEIGHBORS)
         return neighbors_reader(translation, &translation->tokens.items[at], field);
+    if (own && field->length)
+        return own_element(translation, field);
     return attributes_value_in(translation, field,
                                own ? HELPER_PREFIX "own_particle(row)"
                                    : HELPER_PREFIX "particle(row)");

@@ -9,17 +9,16 @@ static const char *define_storage(Translation *translation, const AttributeField
     translation->result.reads_force |= field->role == ROLE_TOTAL_FORCE;
     if (!translation_claim(translation, storage))
         return storage;
+    if (field->length) {
+        attributes_define_array(translation, field, storage);
+        return storage;
+    }
     /* Whatever the type of one use of PartId, all of them share this. */
     AttributeField stored = *field;
     stored.type = field->bits >> BUILTIN_ID & 1 ? ATTRIBUTE_INT : field->type;
-    text_printf(&translation->prologue, "%s %s[%u];\n", ATTRIBUTE_TYPES[stored.type].name, storage,
-                field->length ? field->length : 1);
-    for (uint32_t i = 0; i < field->length; i++)
-        text_printf(&translation->setup, "    %s[%u] = ls_self.custom_%u;\n", storage, i,
-                    field->first + i);
-    if (!field->length)
-        text_printf(&translation->setup, "    %s[0] = %s;\n", storage,
-                    attributes_value_in(translation, &stored, "ls_self"));
+    text_printf(&translation->prologue, "%s %s[1];\n", ATTRIBUTE_TYPES[stored.type].name, storage);
+    text_printf(&translation->setup, "    %s[0] = %s;\n", storage,
+                attributes_value_in(translation, &stored, "ls_self"));
     return storage;
 }
 

@@ -220,6 +220,10 @@ void attributes_choose_view(Translation *translation, uint32_t at, const char *n
 
 const char *attributes_viewed_type(const AttributeField *field);
 
+/* Declares a global that holds the particle's elements when the kernel begins. */
+void attributes_define_array(Translation *translation, const AttributeField *array,
+                             const char *name);
+
 /* The whole member, as found in the expression `owner`; of an array, the one at `element`. */
 const char *attributes_value_in(Translation *translation, const AttributeField *field,
                                 const char *owner);
