@@ -45,16 +45,20 @@ void ls_add_near(inout LsWalker walker, vec4 body, vec4 law) {
 #endif
 
 // The sum of weight * d * r2^e over a node's bodies, to second order in their offsets from its center.
-void ls_add_far(inout LsWalker walker, vec3 d, float r2, LsNode node, LsMoments moments, vec4 law) {
-    float e = law.y, inverse = 1.0 / r2;
+// It has no branch, so that the sums of a tile's walkers overlap.
+void ls_add_far(inout LsWalker walker, bool counts, vec4 offset, LsNode node, LsMoments moments, vec4 law) {
+    vec3 d = offset.xyz;
+    float r2 = offset.w + law.z, e = LS_OF_FIELD == 1 ? law.y : -1.5;
+    float inverse = LS_OF_FIELD == 0 && LS_EXACT == 0 ? ls_raw_inverse_cube(r2).x : 1.0 / r2;
     vec3 n = d * ((2.0 * e) * inverse);
     vec3 turned = ls_turned(moments, n);
     float along = moments.monopole + (e * moments.trace) * inverse +
                   dot(n, moments.dipole + (0.5 - 0.5 / e) * turned);
     // Only bodies in the walker's own place can be this near, and they give no direction.
-    if (r2 > 0.0 && (LS_OF_FIELD == 0 || node.radius > 0.0 || d != vec3(0.0)))
-        walker.pull.xyz += (d * along + moments.dipole + turned) * ls_scale(r2, law, node.weight);
-    walker.pull.w += LS_OF_FIELD == 1 ? node.weight : 0.0;
+    bool pulls = counts && r2 > 0.0 && (LS_OF_FIELD == 0 || node.radius > 0.0 || d != vec3(0.0));
+    vec3 pull = walker.pull.xyz + (d * along + moments.dipole + turned) * ls_scale(r2, law, node.weight);
+    walker.pull.xyz = mix(walker.pull.xyz, pull, bvec3(pulls));
+    walker.pull.w += LS_OF_FIELD == 1 && counts ? node.weight : 0.0;
 }
 
 #if LS_VOTES
@@ -71,10 +75,14 @@ uint ls_judge(LsWalker walker, LsNode node, float square, vec4 law) {
 }
 
 void ls_add_leaf(LsNode leaf, uint verdicts[LS_PARTICLES], vec4 law) {
-    for (uint i = 0u; i < (leaf.down & 15u); i++) {
-        vec4 body = ls_body((leaf.down >> 4) + i);
-        LS_EACH if (verdicts[ls_each] == LS_OPEN)
-            ls_add_near(LS_WALKER, body, law);
+    uint count = leaf.down & 15u;
+    for (uint done = 0u; done < count; done += LS_PULL_UNROLL) {
+        vec4 bodies[LS_PULL_UNROLL]; // fetched together, to wait for them only once
+        [[unroll]] for (uint i = 0u; i < LS_PULL_UNROLL; i++)
+            bodies[i] = ls_body((leaf.down >> 4) + min(done + i, count - 1u));
+        [[unroll]] for (uint i = 0u; i < LS_PULL_UNROLL; i++)
+            LS_EACH if (verdicts[ls_each] == LS_OPEN && done + i < count)
+                ls_add_near(LS_WALKER, bodies[i], law);
     }
 }
 
@@ -97,10 +105,9 @@ uint ls_visit(uint number, vec4 law) {
         LS_WALKER.next = !here ? LS_WALKER.next : verdict == LS_OPEN ? down : node.on;
         any_verdict |= verdicts[ls_each] = here ? verdict : LS_PASS_BY;
     }
-    if ((any_verdict & LS_ACCEPT) != 0u) {
+    if (LS_VOTES == 1 || (any_verdict & LS_ACCEPT) != 0u) { // which it mostly is for some of a subgroup
         LsMoments moments = ls_moments(number);
-        LS_EACH if (verdicts[ls_each] == LS_ACCEPT)
-            ls_add_far(LS_WALKER, offsets[ls_each].xyz, offsets[ls_each].w + law.z, node, moments, law);
+        LS_EACH ls_add_far(LS_WALKER, verdicts[ls_each] == LS_ACCEPT, offsets[ls_each], node, moments, law);
     }
     if (LS_OF_FIELD == 1 && ls_walkers[0].care == 0.0)
         LS_EACH if (verdicts[ls_each] == LS_ACCEPT || (verdicts[ls_each] == LS_OPEN && ls_is_leaf(number)))
@@ -136,7 +143,7 @@ uint ls_glance(uint number, vec4 law) {
 // the clouds of tests/e2e/bodies.py.
 float ls_log_share(float log_left, vec4 law) {
     float falloff = -2.0 * law.y - 1.0;
-    float margin = LS_OF_FIELD == 1 ? 1.1 + 0.15 * falloff * falloff * falloff : 1.0;
+    float margin = LS_OF_FIELD == 1 ? 1.1 + 0.15 * falloff * falloff * falloff : 0.7;
     float cancelling = 0.35 * min(log_left + 3.0, 0.0);
     return 1.28 * log2(ls_raw_float(ls_push.accuracy)) + 1.2 + cancelling - log2(margin);
 }
@@ -146,8 +153,9 @@ float ls_shortened(float positive) {
     return ls_raw_float(ls_raw_bits(positive > 1e-37 ? min(positive, 1e37) : 1e-37) & 0xFFFF0000u);
 }
 
-// Less of the gross pull than this is lost in rounding, and not worth a longer walk.
-const float LS_LEAST_LEFT = 1e-5;
+// A pull that cancels to less than this share of the gross gets no longer walk. For the field that is
+// where rounding sets in. Among particles, the few at a cluster's very center would keep all waiting.
+const float LS_LEAST_LEFT = LS_OF_FIELD == 1 ? 1e-5 : 1.0 / 64.0;
 
 float ls_care_for(LsWalker walker, vec4 law) {
     vec3 sizes = abs(walker.pull.xyz);
