@@ -80,9 +80,11 @@ void ls_meet_grain(inout LsParticle grain, LsParticle other, vec3 offset, vec3 l
         hold = law.z * ls_round_seconds() * reduced * clamp(1.0 - gap / range, 0.0, 1.0);
     }
     float push = max((ls_wanted_parting(gap, parting, law.y, rate) - parting) * mass, -hold);
-    vec3 slip = relative + (grain.shift - other.shift) * (LS_SPRING * rate);
-    slip -= normal * dot(slip, normal);
-    grain.near_push += normal * push - ls_at_most(slip * mass, law.x * (push + hold));
+    // The spring gets no more than friction could hold, or it would keep sliding from being damped.
+    float grip = law.x * (push + hold);
+    vec3 stretch = grain.shift - other.shift;
+    vec3 spring = ls_at_most((stretch - normal * dot(stretch, normal)) * (LS_SPRING * rate * mass), grip);
+    grain.near_push += normal * push - ls_at_most(spring + (relative - normal * parting) * mass, grip);
     grain.near_weight += push != 0.0 || next_gap < radii * LS_NEARLY ? 1.0 : 0.0;
     grain.touched |= uint(push != 0.0);
 }
