@@ -27,6 +27,7 @@ struct Task {
     int64_t sound_checkpoint; /* of an accepted bake; INT64_MIN for none */
     double seen;              /* when the bake that is to be replaced was described; 0 for none */
     Lease lease;
+    IdleThreads idle;
     pthread_mutex_t lock; /* for the totals */
     TaskTotals totals;
 };
@@ -163,6 +164,7 @@ Status task_create(const TaskOptions *options, Task **task, Error *error) {
         return error_memory(error);
     (*task)->options = *options;
     (*task)->description = *options->description;
+    (*task)->idle = (int)options->threads - 1; /* one is left for whatever makes the frames */
     pthread_mutex_init(&(*task)->lock, NULL);
     Status status = look(*task, error);
     if (status != STATUS_OK) {
@@ -351,7 +353,11 @@ Status task_write(Task *task, FrameSource *frame, Error *error) {
     double started = clock_seconds();
     FrameTarget target = target_for(task, frame->info.number);
     uint64_t bytes = 0;
-    TRY(writer_save_frame(&target, frame, &bytes, error));
+    target.idle = &task->idle;
+    task->idle--;
+    Status status = writer_save_frame(&target, frame, &bytes, error);
+    task->idle++;
+    TRY(status);
     pthread_mutex_lock(&task->lock);
     task->totals.frames++;
     task->totals.bytes += bytes;

@@ -35,7 +35,7 @@ typedef struct TaskOptions {
     const FrameList *frames;            /* this task's */
     TaskMode mode;
     bool sync;      /* make each frame durable before it is recorded */
-    size_t threads; /* for checking the frames that are there */
+    size_t threads; /* for checking the frames that are there, and for writing */
     const Reporter *reporter;
     const ReadSet *reads; /* or null. The task is refused if it would write over one of them. */
     const Lease *anchor;  /* or null; see lease_take */

@@ -4,6 +4,7 @@
 #include "bake/lease.h"
 #include "bake/record.h"
 #include "base/report.h"
+#include "base/spool.h"
 
 typedef struct FrameTarget {
     const Lease *lease;
@@ -11,6 +12,7 @@ typedef struct FrameTarget {
     bool sync;
     bool may_replace; /* a file of unknown origin under the frame's name, with a warning */
     const Reporter *reporter;
+    IdleThreads *idle; /* that may help to write; can be null */
 } FrameTarget;
 
 /* Each file is renamed into place whole, and the record comes last. Adds the files' sizes to

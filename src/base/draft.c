@@ -12,23 +12,14 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/uio.h>
 #include <time.h>
 #include <unistd.h>
 
-/* Writes that start and end on multiples of this let the page cache use its large pages. */
-enum {
-    WRITE_BYTES = 256 * 1024
-};
-
 struct Draft {
     char *path, *temporary;
-    int descriptor;
     bool sync, temporary_exists;
-    uint64_t size;
     Hasher hasher;
-    char *gather; /* the bytes after the last whole WRITE_BYTES */
-    size_t gathered;
+    Spool spool;
 };
 
 #define cannot_write(draft, error)                                                                 \
@@ -49,11 +40,11 @@ static Status create_temporary(Draft *draft, const DraftOptions *options, Error 
     draft->path = memory_copy_string(options->path);
     draft->temporary = options->temporary ? memory_copy_string(options->temporary)
                                           : unique_name_beside(options->path);
-    draft->gather = memory_resize(NULL, WRITE_BYTES, 1);
-    if (!draft->path || !draft->temporary || !draft->gather)
+    if (!draft->path || !draft->temporary)
         return error_memory(error);
-    draft->descriptor = open(draft->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    draft->temporary_exists = draft->descriptor >= 0;
+    TRY(spool_init(&draft->spool, draft->path, error));
+    draft->spool.descriptor = open(draft->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    draft->temporary_exists = draft->spool.descriptor >= 0;
     return draft->temporary_exists ? STATUS_OK : cannot_write(draft, error);
 }
 
@@ -78,7 +69,7 @@ Status draft_open(const DraftOptions *options, Draft **draft, Error *error) {
     *draft = memory_allocate(1, sizeof(Draft));
     if (!*draft)
         return error_memory(error);
-    (*draft)->descriptor = -1;
+    (*draft)->spool.descriptor = -1;
     (*draft)->sync = options->sync;
     hash_begin(&(*draft)->hasher);
     Status status = create_temporary(*draft, options, error);
@@ -89,38 +80,34 @@ Status draft_open(const DraftOptions *options, Draft **draft, Error *error) {
     return status;
 }
 
-/* Writes what was gathered, then `bytes`. */
-static Status flush(Draft *draft, const void *bytes, size_t size, Error *error) {
-    struct iovec parts[] = {{draft->gather, draft->gathered}, {(void *)bytes, size}};
-    draft->gathered = 0;
-    while (parts[0].iov_len + parts[1].iov_len > 0) {
-        ssize_t written = writev(draft->descriptor, parts, size > 0 ? 2 : 1);
-        if (written < 0 && errno != EINTR)
-            return cannot_write(draft, error);
-        for (struct iovec *part = parts; written > 0 && part < parts + COUNT_OF(parts); part++) {
-            size_t done = size_min((size_t)written, part->iov_len);
-            *part = (struct iovec){(char *)part->iov_base + done, part->iov_len - done};
-            written -= (ssize_t)done;
-        }
-    }
-    return STATUS_OK;
+void draft_accept_help(Draft *draft, IdleThreads *idle) {
+    draft->spool.idle = idle;
+}
+
+/* ext4 puts a file on the disk before it lets it replace another, unless its room was reserved. */
+void draft_expect(const Draft *draft, uint64_t size) {
+    if (access(draft->path, F_OK) != 0)
+        spool_expect(&draft->spool, size);
 }
 
 Status draft_write(Draft *draft, const void *bytes, size_t size, Error *error) {
     if (size == 0)
         return STATUS_OK;
     hash_update(&draft->hasher, bytes, size);
-    draft->size += size;
-    size_t kept = size_min(size, draft->size % WRITE_BYTES);
-    if (kept < size)
-        TRY(flush(draft, bytes, size - kept, error));
-    memcpy(draft->gather + draft->gathered, (const char *)bytes + size - kept, kept);
-    draft->gathered += kept;
-    return STATUS_OK;
+    return spool_write(&draft->spool, bytes, size, error);
+}
+
+char *draft_room(const Draft *draft) {
+    return spool_room(&draft->spool);
+}
+
+Status draft_advance(Draft *draft, size_t size, Error *error) {
+    hash_update(&draft->hasher, draft_room(draft), size);
+    return spool_advance(&draft->spool, size, error);
 }
 
 uint64_t draft_size(const Draft *draft) {
-    return draft->size;
+    return draft->spool.size;
 }
 
 uint64_t draft_hash(Draft *draft) {
@@ -135,11 +122,11 @@ static Status sync_name(const Draft *draft, Error *error) {
 }
 
 Status draft_commit(Draft *draft, Error *error) {
-    TRY(flush(draft, NULL, 0, error));
-    if (draft->sync && fdatasync(draft->descriptor) != 0)
+    TRY(spool_finish(&draft->spool, error));
+    int descriptor = draft->spool.descriptor;
+    if (draft->sync && fdatasync(descriptor) != 0)
         return cannot_write(draft, error);
-    int descriptor = draft->descriptor;
-    draft->descriptor = -1;
+    draft->spool.descriptor = -1;
     /* NFS reports a full disk only at close. */
     if (close(descriptor) != 0 || rename(draft->temporary, draft->path) != 0)
         return cannot_write(draft, error);
@@ -150,11 +137,11 @@ Status draft_commit(Draft *draft, Error *error) {
 void draft_destroy(Draft *draft) {
     if (!draft)
         return;
-    if (draft->descriptor >= 0)
-        close(draft->descriptor);
+    spool_release(&draft->spool);
+    if (draft->spool.descriptor >= 0)
+        close(draft->spool.descriptor);
     if (draft->temporary_exists)
         unlink(draft->temporary);
-    memory_free(draft->gather);
     memory_free(draft->temporary);
     memory_free(draft->path);
     memory_free(draft);

@@ -16,6 +16,7 @@ library_sources += files(
   'readset.c',
   'report.c',
   'shell.c',
+  'spool.c',
   'stop.c',
   'suggest.c',
   'text.c',

@@ -6,17 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    PIECE_BYTES = 256 * 1024, /* one write, hashed and copied while still in the L2 cache */
-    STRIP_BYTES = 8 * 1024,   /* filled a field at a time while in the L1 cache */
-};
-
 typedef struct RowWriter {
     const FrameInfo *info;
     const RowLayout *layout;
     Draft *draft;
-    size_t row_bytes, filled;
-    char *piece;
+    size_t row_bytes;
 } RowWriter;
 
 RowField row_field_plain(const FrameInfo *info, size_t attribute) {
@@ -43,12 +37,23 @@ static inline void spread(const char *values, size_t size, size_t rows, char *ou
         memcpy(out + row * stride, values + row * size, size);
 }
 
-/* A constant size makes each copy one or two moves. */
-static void copy_field(const char *values, size_t size, size_t rows, char *out, size_t stride) {
+/* One move for each, of which the last four bytes are for a later field to overwrite. */
+static void spread_triples(const char *values, size_t rows, char *out, size_t stride) {
+#pragma GCC unroll 4
+    for (; rows > 1; rows--, values += 12, out += stride)
+        memcpy(out, values, 16);
+    memcpy(out, values, 12);
+}
+
+/* A constant size makes each copy one or two moves. `room` is from the field to its row's end. */
+static void copy_field(const char *values, size_t size, size_t rows, char *out, size_t stride,
+                       size_t room) {
     if (size == 4)
         spread(values, 4, rows, out, stride);
     else if (size == 8)
         spread(values, 8, rows, out, stride);
+    else if (size == 12 && room >= 16)
+        spread_triples(values, rows, out, stride);
     else if (size == 12)
         spread(values, 12, rows, out, stride);
     else if (size == 16)
@@ -77,36 +82,32 @@ static void swap_words(char *bytes, size_t size) {
     }
 }
 
-static void encode_strip(RowWriter *writer, const FrameBlock *block, size_t first, size_t rows) {
-    char *strip = writer->piece + writer->filled, *out = strip;
-    for (size_t i = 0; i < writer->layout->count; i++) {
+/* A strip is filled a field at a time, and then hashed, while it is in the L1 cache. */
+static void encode_strip(const RowWriter *writer, const FrameBlock *block, size_t first,
+                         size_t rows) {
+    char *strip = draft_room(writer->draft);
+    size_t stride = writer->row_bytes;
+    for (size_t i = 0, offset = 0; i < writer->layout->count; i++) {
         const RowField *field = &writer->layout->fields[i];
         size_t size = attribute_row_bytes(writer->info->attributes[field->attribute].type);
         const char *values = (const char *)block->columns[field->attribute] + first * size;
         if (field->encode)
-            field->encode(values, rows, out, writer->row_bytes);
+            field->encode(values, rows, strip + offset, stride);
         else
-            copy_field(values, size, rows, out, writer->row_bytes);
-        out += field->bytes;
+            copy_field(values, size, rows, strip + offset, stride, stride - offset);
+        offset += field->bytes;
     }
     if (writer->layout->big_endian)
-        swap_words(strip, rows * writer->row_bytes);
-    writer->filled += rows * writer->row_bytes;
-}
-
-static Status flush(RowWriter *writer, Error *error) {
-    size_t size = writer->filled;
-    writer->filled = 0;
-    return draft_write(writer->draft, writer->piece, size, error);
+        swap_words(strip, rows * stride);
 }
 
 static Status encode_block(void *context, const FrameBlock *block, Error *error) {
-    RowWriter *writer = context;
-    size_t strip_rows = STRIP_BYTES / writer->row_bytes;
-    for (size_t first = 0; first < block->rows; first += strip_rows) {
-        if (writer->filled + STRIP_BYTES > PIECE_BYTES)
-            TRY(flush(writer, error));
-        encode_strip(writer, block, first, size_min(strip_rows, block->rows - first));
+    const RowWriter *writer = context;
+    size_t strip_rows = SPOOL_ROOM_BYTES / writer->row_bytes;
+    for (size_t first = 0, rows; first < block->rows; first += rows) {
+        rows = size_min(strip_rows, block->rows - first);
+        encode_strip(writer, block, first, rows);
+        TRY(draft_advance(writer->draft, rows * writer->row_bytes, error));
     }
     return STATUS_OK;
 }
@@ -118,20 +119,13 @@ static Status pass_block(void *context, const FrameBlock *block, Error *error) {
 }
 
 Status output_rows(FrameSource *source, const RowLayout *layout, Draft *draft, Error *error) {
-    RowWriter writer = {&source->info, layout, draft, row_layout_bytes(layout), 0, NULL};
+    RowWriter writer = {&source->info, layout, draft, row_layout_bytes(layout)};
     AttributeMask wanted = 0;
     for (size_t i = 0; i < layout->count; i++)
         wanted |= frame_mask_of(layout->fields[i].attribute);
-    if (layout->count == 1 && !layout->fields[0].encode && !layout->big_endian)
-        return source->scan(source, wanted, pass_block, &writer, error);
-    writer.piece = memory_resize(NULL, PIECE_BYTES, 1);
-    if (!writer.piece)
-        return error_memory(error);
-    Status status = source->scan(source, wanted, encode_block, &writer, error);
-    if (status == STATUS_OK)
-        status = flush(&writer, error);
-    memory_free(writer.piece);
-    return status;
+    draft_expect(draft, source->info.count * writer.row_bytes);
+    bool plain = layout->count == 1 && !layout->fields[0].encode && !layout->big_endian;
+    return source->scan(source, wanted, plain ? pass_block : encode_block, &writer, error);
 }
 
 Status output_array(FrameSource *source, RowField field, Draft *draft, Error *error) {

@@ -95,6 +95,16 @@ def test_a_first_run_with_a_busy_emitter(threaded, lodestone, tmp_path):
     threaded("run", "busy.json", "-o", "bake", env={"LODESTONE_CACHE_DIR": str(tmp_path / "cache")})
 
 
+def test_idle_threads_help_to_write_long_files(threaded, lodestone, tmp_path):
+    particles = [{"count": 600_000, "shape": {"type": "box"}}]
+    lodestone.write("long.json", {"time": {"frames": 3}, "particles": particles})
+    bake = ("run", "long.json", "--format", "ply,usdc")
+    threaded(*bake, "-o", "alone", "--threads", "1")
+    threaded(*bake, "-o", "helped", *THREADS)
+    assert frame_files(tmp_path / "helped") == frame_files(tmp_path / "alone")
+    assert len(frame_files(tmp_path / "alone")) >= 6
+
+
 def test_a_writer_that_fails_stops_the_others(threaded, tmp_path):
     (tmp_path / "bake/scene.0009.npy/in the way").mkdir(parents=True)
     threaded("run", "scene.json", "-o", "bake", "--force", *THREADS, code=4)
