@@ -213,6 +213,47 @@ def test_part_death_kills_if_it_is_left_set(lodestone, force):
     assert [frame["id"].tolist() for frame in frames.values()] == [[0, 1, 2, 3, 4], [0, 2, 4]]
 
 
+def test_part_drag_slows_each_particle_by_its_speed_squared(lodestone):
+    scene = scene_of(1, "exact", integrator="euler", time={"frames": 2, "fps": 1, "substeps": 1000})
+    scene["particles"][0] |= {"velocity": [3, 0, -4], "mass": 2}
+    scene["output"]["attributes"].append("v")
+    sets = "r0[id].x += TDIn_PartDrag() == 0.0 ? 1.0 : 0.0; PartDrag[id] = 0.25 * id;"
+    reads = "r0[id].yz = vec2(TDIn_PartDrag(0, 4), PartDrag[(id + 1u) % 5u]);"
+    frame = lodestone.bake(with_kernels(lodestone, scene, sets, reads))[1]
+    drag = 0.25 * ROWS
+    assert_allclose(frame["v"], np.outer(1 / (1 + drag / 2 * 5), [3, 0, -4]), rtol=2e-3)
+    steps_without = [1000, 1, 1, 1, 1]
+    assert_array_equal(frame["r0"][:, :3], np.c_[steps_without, np.ones(5), np.roll(drag, -1)])
+
+
+def test_neighbours_bring_their_arrays(lodestone):
+    body = """
+        for (uint k = 0u; k < TDIn_NumNebrs(); k++)
+            r0[id][k] = TDIn_w(0, TDIn_Nebr(0, id, k), k);
+        lodestone_for_neighbors(j) r1[id].x += w[j * cTDArraySize_w + 1u];
+        r1[id].yz = vec2(Nebr[id * cTDArraySize_Nebr] == TDIn_Nebr(), NumNebrs[id]);"""
+    points = np.random.default_rng(1).uniform(-1, 1, (60, 3)).astype(np.float32)
+    scene = scene_of(2, "exact", neighbors={"radius": 0.6, "max": 4})
+    scene = declaring(scene, w={"type": "int", "size": 4, "default": {"min": 1, "max": 999}})
+    scene["particles"] = [{"points": points.tolist()}]
+    frame = lodestone.bake(with_kernels(lodestone, scene, body))[1]
+    distances = np.linalg.norm(points[:, None] - points, axis=2) + 9 * np.eye(len(points))
+    near, nearest, w = distances < 0.6, distances.argsort()[:, :4], elements(frame, "w", 4)
+    assert near.sum(1).min() < 4 < near.sum(1).max()
+    assert_array_equal(frame["r0"], w[nearest, range(4)] * np.take_along_axis(near, nearest, 1))
+    expected = np.c_[near @ w[:, 1], np.ones(len(points)), near.sum(1).clip(max=4)]
+    assert_array_equal(frame["r1"][:, :3], expected)
+
+
+def test_code_that_cannot_run_needs_no_neighbours(lodestone):
+    text = """void unused() {
+        lodestone_for_neighbors(j) PartDrag[TDIndex()] += TDIn_Nebr(0, j, cTDArraySize_Nebr);
+        PartDeath[TDIndex()] = NumNebrs[0] + uint(TDIn_PartDrag(0, 1));
+    }""" + main("r0[id].x = 1.0;")
+    scene = with_kernels(lodestone, scene_of(1, "exact"), text)
+    assert "coupled" not in compiled(lodestone, scene).stdout
+
+
 def test_the_scenes_and_the_kernels_own_names_win(lodestone):
     text = "float TDSineLookup(float x) { return 7.0; }\nconst int cTDDimSize = 9;\n" + main(
         """PartDeath[id] = 1.0; PartDrag[id] = vec2(50.0);
