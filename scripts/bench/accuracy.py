@@ -7,7 +7,7 @@ from workload import Bench, Json, Problem
 
 CLOUD = Problem(1024 * 1024, 8, 1, 73, softening=0.01)  # about two times of free fall
 JUDGED = 16384  # particles; a birth does not depend on how many others there are
-MOST_SUBSTEPS = 1 << 16
+MOST_SUBSTEPS = 1 << 13
 
 
 def fall(bench: Bench, count: int, **keys: object) -> tuple[NDArray[np.float64], float]:
@@ -18,8 +18,13 @@ def fall(bench: Bench, count: int, **keys: object) -> tuple[NDArray[np.float64],
     return bench.positions(CLOUD.frames - 1).astype(np.float64), report["seconds"]["simulate"]
 
 
+def fixed_steps(integrator: str, substeps: int) -> Json:
+    return {"integrator": integrator, "time": {"frames": CLOUD.frames, "substeps": substeps}}
+
+
 def adaptive(bench: Bench, count: int = CLOUD.particles, judged: int = JUDGED) -> None:
-    """Each fixed integrator's step is halved until its 99th-percentile error is as small."""
+    """Each fixed integrator gets the most substeps, to a tenth, whose 99th-percentile error is
+    still greater."""
     truth, _ = fall(bench, judged, integrator="adaptive", precision="extended", tolerance=1e-10)
 
     def error(keys: Json) -> float:
@@ -34,14 +39,13 @@ def adaptive(bench: Bench, count: int = CLOUD.particles, judged: int = JUDGED) -
         bench.record(f"{name} adaptive", seconds, "s")
         for integrator in ("leapfrog", "rk4"):
             # Extended, since rounding would else keep short steps from ever being so accurate.
-            time = {"frames": CLOUD.frames, "substeps": 16}
-            keys = {"integrator": integrator, "precision": "extended", "time": time}
-            while (theirs := error(keys)) > ours and time["substeps"] < MOST_SUBSTEPS:
-                time["substeps"] *= 2
-            # Timed in single and at the last step that was too coarse, so in the peer's favour.
-            time["substeps"] //= 2 if theirs <= ours else 1
-            fixed = fall(bench, count, **keys | {"precision": "single"})[1]
-            bench.record(f"{name} {integrator} x {time['substeps']}", fixed, "s", seconds)
+            too_few, enough = 1, MOST_SUBSTEPS
+            while enough > 1.1 * too_few + 1:
+                middle = round((too_few * enough) ** 0.5)
+                keys = fixed_steps(integrator, middle) | {"precision": "extended"}
+                too_few, enough = (middle, enough) if error(keys) > ours else (too_few, middle)
+            fixed = fall(bench, count, **fixed_steps(integrator, too_few))[1]
+            bench.record(f"{name} {integrator} x {too_few}", fixed, "s", seconds)
 
 
 def extended(bench: Bench) -> None:

@@ -17,6 +17,7 @@ from against import against, ci_against
 from bakes import bake, shots
 from forces import falloff, jax, kernel
 from nbody import nbody
+from near import grains, neighbors
 from runner import ci, compiles
 from scenes import births, colliders, others, watchdog
 from sizes import emitter, scale, start_up
@@ -31,6 +32,8 @@ USUAL: dict[str, Callable[[Bench], None]] = {
     "jax": jax,
     "others": others,
     "nbody": nbody,
+    "neighbors": neighbors,
+    "grains": grains,
     "colliders": colliders,
     "births": births,
     "watchdog": watchdog,

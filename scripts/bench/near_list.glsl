@@ -1,5 +1,5 @@
-// The furthest in the list, as three numbers that floats hold.
+// The last but one in the list, and its length, as three numbers that floats hold.
 void main() {
-    uint row = TDIn_Nebr(0, TDIndex(), cTDArraySize_Nebr - 1u);
+    uint row = TDIn_Nebr(0, TDIndex(), cTDArraySize_Nebr - 2u);
     force[TDIndex()] = vec3(row >> 16, row & 0xFFFFu, TDIn_NumNebrs());
 }

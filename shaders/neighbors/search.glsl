@@ -3,7 +3,7 @@
 // Most points that are tested are too far. So they are tested 32 at a time, in a short loop that
 // keeps a subgroup together, and only then are the few that passed visited.
 
-struct LsSearch {
+struct LsLookup {
     vec3 position;
     uint row;
     uvec3 corner;  // the least of the 27 cells
@@ -19,9 +19,9 @@ bool ls_search_is_new() {
     return LS_SEARCH_POINTS == 0u || LS_HIDDEN(ls_push.resumed) == 0u;
 }
 
-LsSearch ls_begin_search(vec3 position, uint row) {
+LsLookup ls_begin_search(vec3 position, uint row) {
     uvec3 cell = ls_cell_of(position, ls_raw_float(ls_grid_word(LS_GRID_DENSITY)));
-    return LsSearch(position, row, cell - 1u, ls_is_finite(position) ? 0u : 27u, 0u, 0u, 0u, 0u,
+    return LsLookup(position, row, cell - 1u, ls_is_finite(position) ? 0u : 27u, 0u, 0u, 0u, 0u,
                     LS_SEARCH_POINTS * LS_HIDDEN(ls_push.resumed), LS_SEARCH_POINTS);
 }
 
@@ -30,57 +30,57 @@ float ls_search_radius() {
 }
 
 // A line of three, unless it goes round the end of its part of the table.
-void ls_open_cells(inout LsSearch search) {
-    uint line = search.cells * 11u >> 5, x = search.cells - 3u * line, y = line * 11u >> 5;
+void ls_open_cells(inout LsLookup lookup) {
+    uint line = lookup.cells * 11u >> 5, x = lookup.cells - 3u * line, y = line * 11u >> 5;
     uint bits = ls_grid_word(LS_GRID_BITS), size = ls_buckets_in_a_part(bits);
-    uint bucket = ls_bucket_of(search.corner + uvec3(x, y, line - 3u * y), bits);
+    uint bucket = ls_bucket_of(lookup.corner + uvec3(x, y, line - 3u * y), bits);
     uint count = min(3u - x, size - (bucket & size - 1u));
-    search.at = ls_bucket_starts[bucket];
-    search.end = ls_bucket_starts[bucket + count];
-    search.cells += count;
+    lookup.at = ls_bucket_starts[bucket];
+    lookup.end = ls_bucket_starts[bucket + count];
+    lookup.cells += count;
 #if LS_SEARCH_POINTS > 0
-    uint skipped = min(search.skip, search.end - search.at);
-    search.at += skipped;
-    search.skip -= skipped;
+    uint skipped = min(lookup.skip, lookup.end - lookup.at);
+    lookup.at += skipped;
+    lookup.skip -= skipped;
 #endif
 }
 
 // False when there are no more, or if the visitor has broken off.
-bool ls_test_more(inout LsSearch search) {
-    if (search.passed != 0u || (search.at == search.end && search.cells == 27u))
+bool ls_test_more(inout LsLookup lookup) {
+    if (lookup.passed != 0u || (lookup.at == lookup.end && lookup.cells == 27u))
         return false;
-    if (search.at == search.end)
-        ls_open_cells(search);
-    uint count = min(search.end - search.at, 32u);
+    if (lookup.at == lookup.end)
+        ls_open_cells(lookup);
+    uint count = min(lookup.end - lookup.at, 32u);
 #if LS_SEARCH_POINTS > 0
-    if (count > search.allowance) {
+    if (count > lookup.allowance) {
         ls_report_unfinished();
-        count = search.allowance;
-        search.end = search.at + count;
-        search.cells = 27u;
+        count = lookup.allowance;
+        lookup.end = lookup.at + count;
+        lookup.cells = 27u;
     }
-    search.allowance -= count;
+    lookup.allowance -= count;
 #endif
     float reach = ls_search_radius() * ls_search_radius();
     for (uint done = 0u; done < count; done += LS_GRID_UNROLL) {
         uint passed = 0u;
         [[unroll]] for (uint i = 0u; i < LS_GRID_UNROLL; i++) {
-            uvec4 point = ls_grid[1u + search.at + done + i];
-            vec3 d = ls_vec3(point) - search.position;
-            passed |= all(bvec2(dot(d, d) < reach, point.w != search.row)) ? 1u << i : 0u;
+            uvec4 point = ls_grid[1u + lookup.at + done + i];
+            vec3 d = ls_vec3(point) - lookup.position;
+            passed |= all(bvec2(dot(d, d) < reach, point.w != lookup.row)) ? 1u << i : 0u;
         }
-        search.passed |= passed << done;
+        lookup.passed |= passed << done;
     }
-    search.passed &= count == 32u ? ~0u : (1u << count) - 1u;
-    search.first = search.at;
-    search.at += count;
+    lookup.passed &= count == 32u ? ~0u : (1u << count) - 1u;
+    lookup.first = lookup.at;
+    lookup.at += count;
     return true;
 }
 
-bool ls_visit_next(LsSearch search, out uint row) {
-    if (search.passed == 0u)
+bool ls_visit_next(LsLookup lookup, out uint row) {
+    if (lookup.passed == 0u)
         return false;
-    uvec4 point = ls_grid[1u + search.first + uint(findLSB(search.passed))];
+    uvec4 point = ls_grid[1u + lookup.first + uint(findLSB(lookup.passed))];
     ls_met_P = ls_vec3(point);
     ls_met_row = row = point.w;
     return true;
@@ -88,8 +88,8 @@ bool ls_visit_next(LsSearch search, out uint row) {
 
 // Heads a statement, as `for` does, in which `row` is each neighbour in turn and ls_met_P its place.
 #define LS_FOR_EACH_NEAR(row, position, own_row)                                                   \
-    for (LsSearch ls_search = ls_begin_search(position, own_row); ls_test_more(ls_search);)        \
-        for (uint row; ls_visit_next(ls_search, row); ls_search.passed &= ls_search.passed - 1u)
+    for (LsLookup ls_lookup = ls_begin_search(position, own_row); ls_test_more(ls_lookup);)        \
+        for (uint row; ls_visit_next(ls_lookup, row); ls_lookup.passed &= ls_lookup.passed - 1u)
 
 // For a stage. A particle that is not there meets nobody.
 #define LS_FOR_EACH_MET(row, particle, position)                                                   \

@@ -32,6 +32,11 @@ bool ls_td_is_own(uint row) {
 LsParticle ls_td_particle(uint row) {
     if (LS_READS_COPY == 0 && ls_td_is_own(row))
         return ls_self;
+#if !LS_LOOPS_ARE_CAPPED // lavapipe would fetch both; others see that a loop's row is in range
+    if (row < ls_rows)
+        return ls_other(row);
+    row = LS_NONE;
+#endif
     return ls_other(min(row, ls_rows - 1u));
 }
 

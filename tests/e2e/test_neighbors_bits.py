@@ -57,7 +57,10 @@ def busy(lodestone, seed):
                 * (seed % 3 == 1),
             ],
             "contacts": {"iterations": 2, "cohesion": 1, "bounce": 0.2},
-            "colliders": [{"type": "plane", "center": [0, -0.7, 0]}],
+            "colliders": [
+                {"type": "plane", "center": [0, -0.7, 0]},
+                *[{"type": "sphere", "radius": 0.2}] * (seed % 3 == 2),
+            ],
         }
     )
 
