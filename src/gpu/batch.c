@@ -11,6 +11,7 @@ Status batch_init(Gpu *gpu, Batch *batch, Error *error) {
     const VkDescriptorPoolSize sizes[] = {
         {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, BATCH_MAX_DISPATCHES * GPU_MAX_BINDINGS},
         {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, BATCH_MAX_DISPATCHES * GPU_MAX_BINDINGS},
+        {VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER, BATCH_MAX_DISPATCHES * GPU_MAX_BINDINGS},
     };
     const VkDescriptorPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
                                              .maxSets = BATCH_MAX_DISPATCHES,
@@ -84,17 +85,26 @@ Status batch_bind(Batch *batch, const GpuDispatch *dispatch, Error *error) {
     VkDescriptorSet set;
     TRY(vulkan_check(vkAllocateDescriptorSets(device, &info, &set), "bind buffers", error));
     VkDescriptorBufferInfo buffers[GPU_MAX_BINDINGS];
-    VkWriteDescriptorSet writes[GPU_MAX_BINDINGS];
+    VkWriteDescriptorSet writes[2 * GPU_MAX_BINDINGS];
+    uint32_t count = 0;
     for (uint32_t i = 0; i < pipeline->binding_count; i++) {
-        buffers[i] = (VkDescriptorBufferInfo){dispatch->buffers[i]->handle, 0, VK_WHOLE_SIZE};
-        writes[i] = (VkWriteDescriptorSet){.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-                                           .dstSet = set,
-                                           .dstBinding = i,
-                                           .descriptorCount = 1,
-                                           .descriptorType = binding_type(pipeline, i),
-                                           .pBufferInfo = &buffers[i]};
+        buffers[i] =
+            (VkDescriptorBufferInfo){dispatch->buffers[i]->handle, 0, dispatch->buffers[i]->size};
+        VkWriteDescriptorSet write = {.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                      .dstSet = set,
+                                      .dstBinding = i,
+                                      .descriptorCount = 1,
+                                      .descriptorType = binding_type(pipeline, i),
+                                      .pBufferInfo = &buffers[i],
+                                      .pTexelBufferView = &dispatch->buffers[i]->texels};
+        writes[count++] = write;
+        if (pipeline->texel_bindings >> i & 1) {
+            write.dstBinding += GPU_FIRST_TEXEL_BINDING;
+            write.descriptorType = VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER;
+            writes[count++] = write;
+        }
     }
-    vkUpdateDescriptorSets(device, pipeline->binding_count, writes, 0, NULL);
+    vkUpdateDescriptorSets(device, count, writes, 0, NULL);
     vkCmdBindDescriptorSets(batch_lane(batch)->handle, VK_PIPELINE_BIND_POINT_COMPUTE,
                             pipeline->layout, 0, 1, &set, 0, NULL);
     return STATUS_OK;

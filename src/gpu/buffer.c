@@ -58,13 +58,29 @@ static Status attach_memory(Gpu *gpu, GpuBuffer *buffer, BufferUse use, Error *e
     return STATUS_OK;
 }
 
+static Status view_as_texels(Gpu *gpu, GpuBuffer *buffer, Error *error) {
+    const VkBufferViewCreateInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO,
+                                         .buffer = buffer->handle,
+                                         .format = VK_FORMAT_R32G32B32A32_UINT,
+                                         .range = VK_WHOLE_SIZE};
+    VkBufferView view;
+    TRY(vulkan_check(vkCreateBufferView(gpu->device, &info, NULL, &view), "view a buffer", error));
+    buffer->texels = view;
+    return STATUS_OK;
+}
+
 Status buffer_init(Gpu *gpu, GpuBuffer *buffer, uint64_t size, BufferUse use, Error *error) {
     const uint32_t families[] = {gpu->queues[0].family, gpu->queues[1].family};
+    size = size_max(size, 16);
+    /* lavapipe may compile a shader again for texels of another size, so all have the same. */
+    bool has_texels =
+        gpu->info.binds_texels && use == BUFFER_DEVICE && size <= gpu->info.limits.uniform_bytes;
     const VkBufferCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-        .size = size_max(size, 16),
+        .size = has_texels ? gpu->info.limits.uniform_bytes : size,
         .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
-                 VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT,
+                 VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
+                 (has_texels ? VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT : 0),
         .sharingMode =
             gpu->queue_count > 1 ? VK_SHARING_MODE_CONCURRENT : VK_SHARING_MODE_EXCLUSIVE,
         .queueFamilyIndexCount = gpu->queue_count,
@@ -72,13 +88,15 @@ Status buffer_init(Gpu *gpu, GpuBuffer *buffer, uint64_t size, BufferUse use, Er
     };
     VkBuffer handle;
     TRY(vulkan_check(vkCreateBuffer(gpu->device, &info, NULL, &handle), "create a buffer", error));
-    *buffer = (GpuBuffer){.handle = handle, .size = info.size};
-    return attach_memory(gpu, buffer, use, error);
+    *buffer = (GpuBuffer){.handle = handle, .size = size};
+    TRY(attach_memory(gpu, buffer, use, error));
+    return has_texels ? view_as_texels(gpu, buffer, error) : STATUS_OK;
 }
 
 void buffer_release(Gpu *gpu, GpuBuffer *buffer) {
     if (gpu->abandoned)
         return;
+    vkDestroyBufferView(gpu->device, buffer->texels, NULL);
     vkDestroyBuffer(gpu->device, buffer->handle, NULL);
     vkFreeMemory(gpu->device, buffer->memory, NULL);
 }

@@ -44,6 +44,7 @@ typedef struct GpuInfo {
     bool usable;
     bool keeps_special_values; /* a shader may ask it to respect -0, infinities and NaN */
     bool can_vote;             /* within a subgroup */
+    bool binds_texels;         /* see GPU_FIRST_TEXEL_BINDING */
     GpuLimits limits;
 } GpuInfo;
 
@@ -92,6 +93,9 @@ void gpu_buffer_destroy(Gpu *gpu, GpuBuffer *buffer);
 enum {
     GPU_MAX_BINDINGS = 32,
     GPU_PUSH_BYTES = 128,
+    /* Where a device binds texels, the uniform buffer at binding N is also a usamplerBuffer at this
+     * plus N. lavapipe 22 compiles a fetch from that once, and a uniform's load for every lane. */
+    GPU_FIRST_TEXEL_BINDING = GPU_MAX_BINDINGS,
 };
 
 typedef struct GpuPipelineOptions {

@@ -29,6 +29,7 @@ typedef struct Queue {
 struct GpuBuffer {
     VkBuffer handle;
     VkDeviceMemory memory;
+    VkBufferView texels; /* null unless it may be bound so */
     uint64_t size;
     char *mapped; /* null unless the host can read it at full speed */
     bool coherent;
@@ -49,6 +50,7 @@ struct GpuPipeline {
     atomic_bool compiled;
     VkPipeline handle;
     uint32_t binding_count, uniform_bindings;
+    uint32_t texel_bindings; /* a bit for each that is bound as texels too */
 };
 
 static inline VkDescriptorType binding_type(const GpuPipeline *pipeline, uint32_t binding) {

@@ -6,16 +6,25 @@
 #include <assert.h>
 #include <string.h>
 
+static VkDescriptorSetLayoutBinding binding_of(uint32_t number, VkDescriptorType type) {
+    return (VkDescriptorSetLayoutBinding){.binding = number,
+                                          .descriptorType = type,
+                                          .descriptorCount = 1,
+                                          .stageFlags = VK_SHADER_STAGE_COMPUTE_BIT};
+}
+
 static Status create_layouts(Gpu *gpu, GpuPipeline *pipeline, Error *error) {
-    VkDescriptorSetLayoutBinding bindings[GPU_MAX_BINDINGS];
-    for (uint32_t i = 0; i < pipeline->binding_count; i++)
-        bindings[i] = (VkDescriptorSetLayoutBinding){.binding = i,
-                                                     .descriptorType = binding_type(pipeline, i),
-                                                     .descriptorCount = 1,
-                                                     .stageFlags = VK_SHADER_STAGE_COMPUTE_BIT};
+    VkDescriptorSetLayoutBinding bindings[2 * GPU_MAX_BINDINGS];
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < pipeline->binding_count; i++) {
+        bindings[count++] = binding_of(i, binding_type(pipeline, i));
+        if (pipeline->texel_bindings >> i & 1)
+            bindings[count++] =
+                binding_of(GPU_FIRST_TEXEL_BINDING + i, VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER);
+    }
     const VkDescriptorSetLayoutCreateInfo set = {
         .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
-        .bindingCount = pipeline->binding_count,
+        .bindingCount = count,
         .pBindings = bindings,
     };
     TRY(vulkan_check(vkCreateDescriptorSetLayout(gpu->device, &set, NULL, &pipeline->set_layout),
@@ -127,8 +136,10 @@ Status gpu_pipeline_create(Gpu *gpu, const GpuPipelineOptions *options, GpuPipel
     *pipeline = memory_allocate(1, sizeof(GpuPipeline));
     if (!*pipeline)
         return error_memory(error);
-    **pipeline = (GpuPipeline){gpu, identity, .binding_count = options->binding_count,
-                               .uniform_bindings = options->uniform_bindings};
+    **pipeline =
+        (GpuPipeline){gpu, identity, .binding_count = options->binding_count,
+                      .uniform_bindings = options->uniform_bindings,
+                      .texel_bindings = gpu->info.binds_texels ? options->uniform_bindings : 0};
     Status status = load(gpu, *pipeline, options, error);
     if (status == STATUS_OK)
         status =

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "base/pool.h"
+#include "base/text.h"
 #include "base/tuning.h"
 
 #include <stdio.h>
@@ -124,6 +125,8 @@ GpuInfo select_describe(VkPhysicalDevice device, unsigned index) {
         snprintf(info.driver_version, sizeof info.driver_version, "%s", driver.driverInfo);
     else
         snprintf(info.driver_version, sizeof info.driver_version, "%#x", core->driverVersion);
+    info.binds_texels = info.kind == GPU_CPU &&
+                        tuning_get("texels", text_starts_with(info.driver_version, "Mesa 22."));
     info.limits.subgroup_size = subgroup.subgroupSize;
     info.limits.processors = count_processors(device, &info, driver.driverID);
     info.identity = identity_of(core, &info);
