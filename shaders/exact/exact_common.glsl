@@ -15,6 +15,19 @@ float ls_math_clamp(const float x, const float low, const float high) {
     return ls_math_min(ls_math_max(x, low), high);
 }
 
+// The same three for limits that are neither NaN nor -0. As in any comparison, x is hidden.
+float ls_math_min_plain(const float x, const float high) {
+    return PICK(REAL(BITS(x) ^ ls_math_opaque) <= high, x, high);
+}
+
+float ls_math_max_plain(const float x, const float low) {
+    return PICK(REAL(BITS(x) ^ ls_math_opaque) > low, x, low);
+}
+
+float ls_math_clamp_plain(const float x, const float low, const float high) {
+    return ls_math_min_plain(ls_math_max_plain(x, low), high);
+}
+
 // Zeros and NaN are their own sign.
 float ls_math_sign(const float x) {
     return PICK(MAGNITUDE(x) - 1u < EXPONENT_BITS, TIMES_SIGN_OF(1.0, x), x);

@@ -24,6 +24,7 @@ uint ls_math_keep() {
     ls_math_reciprocal(x), ls_math_sqrt(x), ls_math_inversesqrt(x), ls_math_multiply(x, x);
 
     ls_math_min(x, x), ls_math_max(x, x), ls_math_clamp(x, x, x), ls_math_sign(x);
+    ls_math_min_plain(x, x), ls_math_max_plain(x, x), ls_math_clamp_plain(x, x, x);
     ls_math_step(x, x), ls_math_smoothstep(x, x, x), ls_math_mix(x, x, x), ls_math_fma(x, x, x);
     ls_math_ceil(x), ls_math_trunc(x), ls_math_round(x), ls_math_fract(x), ls_math_mod(x, x);
     ls_math_modf_fraction(x), ls_math_frexp_fraction(x), ls_math_frexp_exponent(x);

@@ -287,6 +287,24 @@ static uint32_t spread_scalar(const Module *module, uint32_t id) {
     return vector.operands[0];
 }
 
+/* Every component is a literal that is normal, or +0. */
+static bool is_plain_limit(const Module *module, uint32_t id) {
+    uint32_t scalar = spread_scalar(module, id);
+    uint32_t bits[4], count = literal_bits(module, scalar ? scalar : id, bits);
+    for (uint32_t i = 0; i < count; i++)
+        if (bits[i] != 0 && !is_normal(bits[i]))
+            return false;
+    return count > 0;
+}
+
+static Operand lower_limit(Lowering *lowering) {
+    for (uint32_t i = 1; i < lowering->count; i++)
+        if (!is_plain_limit(lowering->module, lowering->original_ids[i]))
+            return lower_each(lowering);
+    return call_for_each(lowering, lowering->rule->second_function, lowering->instruction.type,
+                         lowering->count);
+}
+
 /* Multiplying by the reciprocal of a power of two gives the same bits as dividing. */
 static Operand lower_divide(Lowering *lowering) {
     Assembler *assembler = lowering->assembler;
@@ -391,6 +409,7 @@ static Lowerer *const LOWERERS[TREAT_COUNT] = {
     [TREAT_POWER] = lower_power,
     [TREAT_PRODUCT] = lower_product,
     [TREAT_EACH] = lower_each,
+    [TREAT_LIMIT] = lower_limit,
     [TREAT_SPLIT] = lower_split,
     [TREAT_WHOLE] = lower_whole,
     [TREAT_SIZED] = lower_whole,

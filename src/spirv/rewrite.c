@@ -104,6 +104,8 @@ static void initialise_variables(Rewrite *rewrite, const uint32_t *from, const u
         if (at.opcode != SpvOpVariable || at.result == assembler->opaque_zero)
             continue;
         bool is_local = at.operands[0] == SpvStorageClassFunction;
+        if (!is_local && module_name_starts(&rewrite->module, at.result, "ls_raw_"))
+            continue;
         bool has_initialiser = at.operand_count > 1;
         if (is_local ? !has_initialiser && !rewrite->variables[at.result].read_unwritten
                      : at.operands[0] != SpvStorageClassPrivate)
@@ -136,7 +138,7 @@ static void add_prologue(Rewrite *rewrite, const Instruction *function, const ui
 
 static void rewrite_instruction(Rewrite *rewrite, const Instruction *instruction, Trust trust) {
     const Rule *rule = rule_for(&rewrite->module, instruction);
-    const char *foreign = foreign_use(&rewrite->module, instruction);
+    const char *foreign = trust == TRUST_ALL ? NULL : foreign_use(&rewrite->module, instruction);
     rewrite->assembler.used[instruction->result] = true;
     if (foreign)
         refuse(rewrite, foreign);
@@ -206,6 +208,7 @@ static bool is_allowed(const Instruction *global) {
     if (opcode == SpvOpCapability)
         return global->operands[0] == SpvCapabilityShader ||
                global->operands[0] == SpvCapabilityGroupNonUniform ||
+               global->operands[0] == SpvCapabilitySampledBuffer ||
                global->operands[0] == SpvCapabilityGroupNonUniformVote;
     if (opcode == SpvOpExecutionMode)
         return global->operands[1] == SpvExecutionModeLocalSize;

@@ -60,6 +60,8 @@ static const Rule CORE_RULES[] = {
     [SpvOpAtomicOr] = {TREAT_KEEP},
     [SpvOpAtomicXor] = {TREAT_KEEP},
     [SpvOpPhi] = {TREAT_KEEP}, /* the compiler makes these only of booleans */
+    [SpvOpImage] = {TREAT_KEEP, RULE_NATIVE},
+    [SpvOpImageFetch] = {TREAT_KEEP, RULE_NATIVE},
     [SpvOpGroupNonUniformAny] = {TREAT_KEEP, RULE_NATIVE},
 
     [SpvOpStore] = {TREAT_MOVE, .values = 2},
@@ -130,9 +132,9 @@ static const Rule BUILTIN_RULES[] = {
     [GLSLstd450FAbs] = {TREAT_ARITHMETIC},
     [GLSLstd450Floor] = {TREAT_ARITHMETIC},
 
-    [GLSLstd450FMin] = {TREAT_EACH, RULE_CORNER, "min"},
-    [GLSLstd450FMax] = {TREAT_EACH, RULE_CORNER, "max"},
-    [GLSLstd450FClamp] = {TREAT_EACH, RULE_CORNER, "clamp"},
+    [GLSLstd450FMin] = {TREAT_LIMIT, RULE_CORNER, "min", "min_plain"},
+    [GLSLstd450FMax] = {TREAT_LIMIT, RULE_CORNER, "max", "max_plain"},
+    [GLSLstd450FClamp] = {TREAT_LIMIT, RULE_CORNER, "clamp", "clamp_plain"},
     [GLSLstd450UClamp] = {TREAT_EACH, RULE_CORNER, "uint_clamp"},
     [GLSLstd450SClamp] = {TREAT_EACH, RULE_CORNER, "int_clamp"},
 

@@ -20,7 +20,8 @@ typedef enum Treatment {
     TREAT_POWER,
     TREAT_PRODUCT, /* of scalars, or of vectors and matrices spelled out */
     TREAT_EACH,    /* a library function for each component */
-    TREAT_SPLIT,   /* two such functions, for two results */
+    TREAT_LIMIT,   /* the same, or a second and shorter one where the limits are plain literals */
+    TREAT_SPLIT,   /* two functions for each component, for two results */
     TREAT_WHOLE,   /* a library function of whole operands */
     TREAT_SIZED,   /* the same, with the first operand's size at the end of its name */
     TREAT_COUNT,

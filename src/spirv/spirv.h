@@ -16,7 +16,8 @@ typedef struct SpirvRequest {
     /* Adds the math library and rewrites the result, so that every device gives the same bits.
      * Functions named ls_raw_* are trusted with their corners: they keep their constants, bit
      * casts, shifts, indices, conversions, integer division, min, max and uninitialised variables
-     * as written. What is inexact for any operands (/, sqrt, dot...) is rewritten there too. */
+     * as written. What is inexact for any operands (/, sqrt, dot...) is rewritten there too.
+     * A global variable of such a name is left uninitialised. */
     bool exact;
     ExactWays ways; /* from the self-test of the device that will run it, or zeros */
 } SpirvRequest;
