@@ -24,7 +24,7 @@ bool ls_is_restless(LsParticle particle, vec3 push) {
     // From rest it cannot go against the push, or gather speed without going anywhere.
     bool recoils = dot(move, push) < -4.0 * ls_skin() * travel;
     bool races = last_leg > 4.0 * (ls_track.spread + ls_skin());
-    bool shaken = was_at_rest && ls_track.count > 3 && (recoils || races);
+    bool shaken = was_at_rest && ls_track.contacts > 1 && (recoils || races);
     return travel > 4.0 * ls_skin() && (stuck || shaken);
 }
 
@@ -32,33 +32,30 @@ bool ls_is_restless(LsParticle particle, vec3 push) {
 bool ls_is_wild(LsParticle particle, vec3 push) {
     float way = ls_largest(abs(push)) + ls_largest(abs(particle.P - particle.origin));
     float aimed = ls_largest(ls_near.reach) - ls_largest(abs(particle.origin)) * 0.125;
-    return !ls_track.driven && ls_track.count > 3 && aimed > 256.0 * way;
+    return !ls_track.driven && ls_track.contacts > 1 && aimed > 256.0 * way;
 }
 
 // Whether a witness can follow the track. Each goal keeps the lift that the one before needed, or
 // a leg that slides off a box would sink onto its edge. The last leg drops that lift again, so
 // that the next step finds its witness on the same side.
 bool ls_can_follow_track(bool killed) {
-    vec4 witness = ls_track_events[0];
+    vec4 witness = ls_track.start;
     vec3 lift = vec3(0.0);
     float skin = ls_skin();
     uint rank = killed ? LS_RANK_MOVING : LS_RANK_KILLS;
     bool follows = true;
-    int legs = ls_track.count + 1;
+    int end = ls_track.contacts + 1, legs = end + 2;
     for (int leg = 0; follows && leg < legs; leg++) {
-        int at = min(leg, ls_track.count - 1);
-        vec4 event = ls_track_events[at];
-        vec3 normal = ls_track_normals[at];
-        uint touched = ls_track_colliders[at];
-        lift += normal * (LS_LIFTED * skin - dot(lift, normal));
-        if (leg == ls_track.count)
+        LsTouch touch = ls_touch(leg);
+        lift += touch.normal * (LS_LIFTED * skin - dot(lift, touch.normal));
+        if (leg > end)
             lift = vec3(0.0);
-        if (at == ls_track.count - 1 && lift == vec3(0.0))
+        if (leg >= end && lift == vec3(0.0))
             legs = 0;
-        follows = ls_advance(witness, event + vec4(lift, 0.0), rank);
-        if (touched != LS_NONE && ls_is_hidden(touched, normal, witness))
+        follows = ls_advance(witness, touch.event + vec4(lift, 0.0), rank);
+        if (touch.collider != LS_NONE && ls_is_hidden(touch.collider, touch.normal, witness))
             follows = false;
-        lift = clamp(witness.xyz - event.xyz, -4.0 * skin, 4.0 * skin);
+        lift = clamp(witness.xyz - touch.event.xyz, -4.0 * skin, 4.0 * skin);
     }
     return follows;
 }
@@ -71,14 +68,15 @@ bool ls_needs_check() {
 // The commonest case needs no witness: the track keeps well away from all colliders but one, and
 // only touches that one, which is thicker than rounding. There is then no seam to slip into.
 bool ls_is_plainly_sound() {
-    uint touched = ls_track_colliders[1];
     float skin = ls_skin();
-    bool sound = ls_is_covered(ls_track_events[ls_track.count - 1].xyz, 0.0);
-    for (int leg = 1; sound && leg < ls_track.count; leg++) {
-        vec4 from = ls_track_events[leg - 1], to = ls_track_events[leg];
+    bool sound = ls_is_covered(ls_track.end.xyz, 0.0);
+    vec4 to = ls_track.start;
+    for (int leg = 0; sound && leg <= ls_track.contacts; leg++) {
+        vec4 from = to;
+        to = ls_touch(leg + 1).event;
         LS_WHILE_NEAR(left) {
             LsCollider collider = ls_take(left);
-            float least = (collider.number == touched ? LS_SUNKEN : LS_AWAY) * skin;
+            float least = (collider.number == ls_track.first_collider ? LS_SUNKEN : LS_AWAY) * skin;
             if (collider.solid) {
                 LsSweep path = ls_grown(collider, ls_sweep_of(collider, from, to), least);
                 sound = sound && !ls_blocks(collider, path) && collider.thickness > LS_AWAY * skin;

@@ -6,34 +6,48 @@
 
 // The events that the proposal passed through: its start, each contact and its end.
 struct LsTrack {
-    int count;
-    float extent;       // the size of their coordinates
-    float spread;       // the farthest that any is from the start
-    float last_contact; // its share of the step
-    bool starts_within; // a solid, or on it
-    bool damped;        // some contact had a bounce below 1
-    bool driven;        // some contact was with a moving surface
+    vec4 start, end;
+    int contacts;
+    uint first_collider; // that it touched, or LS_NONE
+    float extent;        // the size of the events' coordinates
+    float spread;        // the farthest that any is from the start
+    float last_contact;  // its share of the step
+    bool starts_within;  // a solid, or on it
+    bool damped;         // some contact had a bounce below 1
+    bool driven;         // some contact was with a moving surface
+};
+
+struct LsTouch {
+    vec4 event;
+    vec3 normal;
+    uint collider;
 };
 
 LsTrack ls_track;
-vec4 ls_track_events[LS_COLLISION_ROUNDS + 2];
-vec3 ls_track_normals[LS_COLLISION_ROUNDS + 2]; // zero where there was no contact
-uint ls_track_colliders[LS_COLLISION_ROUNDS + 2];
+LsTouch ls_raw_touches[LS_COLLISION_ROUNDS]; // only the track's contacts are set
 
-void ls_extend_track(vec4 event, LsHit hit) {
-#if !LS_LONE_PLANE
-    ls_track_events[ls_track.count] = event;
-    ls_track_normals[ls_track.count] = hit.contact.normal;
-    ls_track_colliders[ls_track.count] = hit.collider;
-    ls_track.count++;
+void ls_track_event(vec4 event) {
     ls_track.extent = max(ls_track.extent, ls_largest(abs(event.xyz)));
     ls_track.spread = max(ls_track.spread, ls_largest(abs(event.xyz - ls_near.origin)));
-    if (hit.collider != LS_NONE) {
-        ls_track.last_contact = event.w;
-        ls_track.damped = ls_track.damped || hit.bounce < 1.0;
-        ls_track.driven = ls_track.driven || hit.contact.surface_velocity != vec3(0.0);
-    }
+}
+
+void ls_track_contact(vec4 event, LsHit hit) {
+#if !LS_LONE_PLANE
+    ls_track_event(event);
+    ls_track.first_collider = ls_track.contacts == 0 ? hit.collider : ls_track.first_collider;
+    ls_raw_touches[ls_track.contacts++] = LsTouch(event, hit.contact.normal, hit.collider);
+    ls_track.last_contact = event.w;
+    ls_track.damped = ls_track.damped || hit.bounce < 1.0;
+    ls_track.driven = ls_track.driven || hit.contact.surface_velocity != vec3(0.0);
 #endif
+}
+
+// The start is number 0, and any number past the contacts is the end. Neither touches anything.
+LsTouch ls_touch(int number) {
+    LsTouch touch = LsTouch(number == 0 ? ls_track.start : ls_track.end, vec3(0.0), LS_NONE);
+    if (number > 0 && number <= ls_track.contacts)
+        touch = ls_raw_touches[number - 1];
+    return touch;
 }
 
 // Merely touching counts in the first round, so that a resting particle gathers no speed.
@@ -76,9 +90,9 @@ vec4 ls_event_of(LsPath path, vec3 to, float share) {
 
 // Returns whether the particle was killed, in which case the track ends there.
 bool ls_propose(inout LsParticle particle, LsPath path) {
-    ls_track = LsTrack(0, 0.0, 0.0, 1.0, false, false, false);
-    ls_extend_track(vec4(path.from, path.done), ls_no_hit());
-    vec4 end = vec4(0.0);
+    vec4 start = vec4(path.from, path.done), end = start;
+    ls_track = LsTrack(start, end, 0, LS_NONE, 0.0, 0.0, 1.0, false, false, false);
+    ls_track_event(start);
     bool killed = false;
     for (int turn = 0; turn <= LS_COLLISION_ROUNDS; turn++) {
         LsHit hit = ls_first_hit(path, particle.P, turn == 0);
@@ -90,10 +104,11 @@ bool ls_propose(inout LsParticle particle, LsPath path) {
         if (turn == LS_COLLISION_ROUNDS) {
             particle.P = path.from + hit.contact.surface_velocity * ((1.0 - path.done) * ls_dt());
         } else {
-            ls_extend_track(end, hit);
+            ls_track_contact(end, hit);
             ls_resolve(particle, path, hit);
         }
     }
-    ls_extend_track(killed ? end : vec4(particle.P, 1.0), ls_no_hit());
+    ls_track.end = killed ? end : vec4(particle.P, 1.0);
+    ls_track_event(ls_track.end);
     return killed;
 }

@@ -36,13 +36,14 @@ vec3 ls_turbulence(LsParticle particle, uint at) {
     strength_roughness_blend.zw = ls_raw_vec4(ls_value_words(ls_moment, at + 1u)).zw;
     vec3 point = (particle.P - offset_frequency.xyz) * offset_frequency.w, force = vec3(0.0);
     float strength = strength_roughness_blend.x;
-    for (uint octave = 0u; octave < keys_octaves.z; octave++) {
+    uint octave = 0u;
+    do { // lavapipe 22 would go through the body of a for loop once more, with no lane on
         // The shift keeps the octaves' lattices apart, and away from the axes.
         point += vec3(0.3719, 0.6173, 0.1831);
         uvec2 keys = keys_octaves.xy + octave * 0x9E3779B9u;
         force += strength * ls_curl_noise(point, keys, strength_roughness_blend.zw);
         point *= 2.0;
         strength *= strength_roughness_blend.y;
-    }
+    } while (++octave < keys_octaves.z);
     return force;
 }
