@@ -7,7 +7,7 @@
 struct LsNear {
     vec3 origin;        // the particle's
     vec3 middle, reach; // of the box; the reach is negative until there is one
-    uvec4 set;          // a bit for each collider
+    LsSet set;
     uint count;
     uint traits; // of all in the set together
     float size;  // the largest of theirs
@@ -23,13 +23,13 @@ bool ls_is_far(uint traits, vec3 offset, vec3 bounds) {
 #endif
     if ((traits & LS_TRAIT_FREE_ABOVE) != 0u)
         return dot(offset, bounds) > dot(reach, abs(bounds));
-    if ((traits & LS_TRAIT_FREE_WITHIN) != 0u)
+    if (LS_CONTAINERS == 1 && (traits & LS_TRAIT_FREE_WITHIN) != 0u)
         return all(lessThan(abs(offset) + reach, bounds));
     return any(greaterThan(abs(offset) - reach, bounds));
 }
 
 void ls_forget_near(vec3 origin) {
-    ls_near = LsNear(origin, origin, vec3(-1.0), uvec4(0u), 0u, 0u, 0.0);
+    ls_near = LsNear(origin, origin, vec3(-1.0), LsSet(0u), 0u, 0u, 0.0);
 }
 
 uint ls_collider_count() {
@@ -40,7 +40,7 @@ void ls_add_near(uint number, uint traits, float size) {
 #if LS_PARTICLES_ARE_SPHERES
     size += ls_particle_radius;
 #endif
-    ls_near.set |= uvec4(equal(uvec4(number >> 5), uvec4(0u, 1u, 2u, 3u))) << (number & 31u);
+    ls_near.set |= ls_set_of(number);
     ls_near.size = max(ls_near.size, size);
     ls_near.count++;
     ls_near.traits |= traits;
@@ -75,19 +75,14 @@ void ls_cover(vec3 point, float margin) {
 
 // For a search that may lead anywhere. The size stays that of the colliders that are really near.
 void ls_cover_everything() {
-    ivec4 bits = clamp(int(ls_collider_count()) - ivec4(0, 32, 64, 96), 0, 32);
-    uvec4 halves = uvec4(bits) >> 1; // a shift by all 32 bits is undefined
-    ls_near.set = ((uvec4(1u) << halves) << (uvec4(bits) - halves)) - 1u;
+    ls_near.set = ls_set_below(ls_collider_count());
     ls_near.reach = vec3(LS_HUGE);
 }
 
 // Removes the lowest collider from a set, and returns it.
-LsCollider ls_take(inout uvec4 set) {
-    uint word = set.x != 0u ? 0u : set.y != 0u ? 1u : set.z != 0u ? 2u : 3u;
-    uint bits = set.x != 0u ? set.x : set.y != 0u ? set.y : set.z != 0u ? set.z : set.w;
-    set &= set - uvec4(equal(uvec4(word), uvec4(0u, 1u, 2u, 3u)));
-    return ls_collider(32u * word + uint(findLSB(bits | 0x80000000u)));
+LsCollider ls_take(inout LsSet set) {
+    return ls_collider(ls_remove_lowest(set));
 }
 
 // Heads a loop whose body calls ls_take(left). They come in the scene's order, which breaks ties.
-#define LS_WHILE_NEAR(left) for (uvec4 left = ls_near.set; left != uvec4(0u);)
+#define LS_WHILE_NEAR(left) for (LsSet left = ls_near.set; left != LsSet(0u);)

@@ -69,7 +69,7 @@ void ls_resolve(inout LsParticle particle, inout LsPath path, LsHit hit) {
     float seconds = (1.0 - path.done) * ls_dt();
     float sinking = dot(surface - particle.v, normal);
     vec2 after = vec2(max(hit.contact.height, 0.0), -sinking);
-    if (ls_follow_wall(particle, hit.contact, path.acceleration, seconds))
+    if (LS_CONTAINERS == 1 && ls_follow_wall(particle, hit.contact, path.acceleration, seconds))
         after = vec2(0.0);
     else if (sinking > 0.0)
         after = ls_rebound(hit, sinking, -dot(path.acceleration, normal), seconds);

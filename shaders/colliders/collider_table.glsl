@@ -32,8 +32,9 @@ LsCollider ls_bare_collider(uint number) {
     vec4 center = ls_value(at + LS_COLLIDER_CENTER), shape = ls_value(at + LS_COLLIDER_SHAPE);
     vec4 motion = ls_value(at + LS_COLLIDER_MOTION), reach = ls_value(at + LS_COLLIDER_REACH);
     uint traits = ls_value_words(ls_moment, at + LS_COLLIDER_MIDDLE).w;
+    bool hollow = LS_CONTAINERS == 1 && (traits & LS_TRAIT_FREE_WITHIN) != 0u;
     return LsCollider(number, (traits >> LS_TRAIT_KIND) & 0xFFu, traits & LS_TRAIT_RANK,
-                      (traits & LS_TRAIT_SOLID) != 0u, (traits & LS_TRAIT_FREE_WITHIN) != 0u,
+                      (traits & LS_TRAIT_SOLID) != 0u, hollow,
                       ls_vec3(ls_value_words(start, at + LS_COLLIDER_CENTER)),
                       ls_vec3(ls_value_words(start, at + LS_COLLIDER_SHAPE)), center.xyz, shape.xyz,
                       motion.xyz, motion.w, center.w, shape.w, reach.xyz,
@@ -111,8 +112,7 @@ LsSurface ls_surface(LsCollider collider, vec4 event) {
     if (collider.kind == number)                                                                   \
         surface = name##_surface(point, shape);
     LS_COLLIDER_KINDS(LS_ASK_SURFACE)
-    float side = collider.hollow ? -1.0 : 1.0;
-    return LsSurface(surface.height * side, surface.normal * side);
+    return collider.hollow ? LsSurface(-surface.height, -surface.normal) : surface;
 }
 
 bool ls_blocks(LsCollider collider, LsSweep path) {

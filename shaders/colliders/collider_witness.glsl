@@ -80,23 +80,29 @@ struct LsBlocker {
 LsBlocker ls_blocker(vec4 from, vec4 to) {
     LsBlocker blocker = LsBlocker(LS_NONE, 0u, false);
     float skin = ls_skin();
-    uint doubts = 0u;
+    bool grazed = false, blocked = false;
+    bool again = false; // the first solid that it grazes is taken once more, without the skin
     LS_WHILE_NEAR(left) {
+        LsSet unvisited = left;
         LsCollider collider = ls_take(left);
         if (!collider.solid)
             continue;
         float room = ls_surface(collider, from).height - skin;
         LsSweep leg = ls_sweep_of(collider, from, to);
-        bool grazes = ls_blocks(collider, ls_grown(collider, leg, min(room, skin)));
+        bool meets = ls_blocks(collider, ls_grown(collider, leg, min(room, again ? 0.0 : skin)));
+        again = false;
         if (room < LS_BURIED * skin) {
             blocker.is_joined = blocker.is_joined || collider.rank == LS_RANK_FIXED;
-        } else if (grazes) {
-            doubts += ls_blocks(collider, ls_grown(collider, leg, min(room, 0.0))) ? 2u : 1u;
+        } else if (meets) {
             blocker.number = collider.rank < blocker.rank ? collider.number : blocker.number;
             blocker.rank = min(blocker.rank, collider.rank);
+            blocked = grazed;
+            again = !grazed;
+            grazed = true;
         }
+        left = again ? unvisited : left;
     }
-    blocker.rank = doubts >= 2u ? blocker.rank : LS_NONE;
+    blocker.rank = blocked ? blocker.rank : LS_NONE;
     return blocker;
 }
 

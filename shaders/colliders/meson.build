@@ -9,6 +9,7 @@ shader_files += files(
   'collider_plane.glsl',
   'collider_propose.glsl',
   'collider_response.glsl',
+  'collider_set.glsl',
   'collider_slide.glsl',
   'collider_sphere.glsl',
   'collider_table.glsl',

@@ -112,22 +112,27 @@ static void list_kinds(const Kind kinds[MOST_KINDS], Glsl *glsl) {
 void colliders_declare_surfaces(const Program *program, Glsl *glsl) {
     const Scene *scene = program->scene;
     Kind kinds[MOST_KINDS] = {0};
+    bool containers = false;
     for (size_t i = 0; i < scene->collider_count; i++) {
         const Collider *collider = &scene->colliders[i];
         assert(collider->type < MOST_KINDS);
         Kind *kind = &kinds[collider->type];
         kind->descriptor = collider_descriptor(collider);
         kind->hollow |= is_hollow(collider);
+        containers |= is_hollow(collider);
         kind->outside |= !is_hollow(collider);
     }
     glsl_define(glsl, "PARTICLES_ARE_SPHERES", scene->contacts.wanted);
     glsl_define_size(glsl, "COLLIDERS_AT", program->constants.colliders_at);
+    glsl_define(glsl, "COLLIDER_ROOM", colliders_vectors(scene) / LS_COLLIDER_VECTORS);
+    glsl_define(glsl, "CONTAINERS", containers);
     list_kinds(kinds, glsl);
     glsl_include(glsl, "collider_layout.h");
     glsl_include(glsl, "collider_kind.glsl");
     for (size_t i = 0; i < MOST_KINDS; i++)
         glsl_include(glsl, kinds[i].descriptor ? kinds[i].descriptor->shader : NULL);
     glsl_include(glsl, "collider_table.glsl");
+    glsl_include(glsl, "collider_set.glsl");
     glsl_include(glsl, "collider_near.glsl");
 }
 
@@ -160,12 +165,13 @@ static uint32_t most_iterations(const Scene *scene) {
     if (colliders_are_one_plane(scene))
         return LS_COLLISION_ROUNDS + 2;
     uint32_t walk = loop((uint32_t)scene->collider_count, 0);
-    uint32_t advance = loop(LS_SETTLE_PUSHES + 1, walk) + walk;
+    uint32_t blocker = walk + 1; /* it may take one collider twice */
+    uint32_t advance = loop(LS_SETTLE_PUSHES + 1, walk) + blocker;
     uint32_t propose = loop(LS_COLLISION_ROUNDS + 1, 2 * walk);
     uint32_t check =
         loop(LS_COLLISION_ROUNDS + 1, walk) + 3 * walk + loop(LS_COLLISION_ROUNDS + 3, advance);
     uint32_t slide = loop(LS_SLIDE_TURNS + LS_WAIT_TURNS, advance + 2 * walk);
-    uint32_t attempt = loop(LS_ESCAPE_PUSHES + 1, walk) + walk;
+    uint32_t attempt = loop(LS_ESCAPE_PUSHES + 1, walk) + blocker;
     uint32_t escape = loop(LS_ESCAPE_TRIES(scene->collider_count), attempt) + walk;
     return propose + check + slide + escape;
 }
