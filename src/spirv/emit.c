@@ -96,18 +96,31 @@ Operand emit_clamped_index(Assembler *assembler, Operand index, uint32_t length)
                 WORDS(assembler->module->builtins, clamp, index.id, first, last));
 }
 
-static Operand hide_floats(Assembler *assembler, Operand floats) {
+/* A hidden 0.0 is the opaque zero itself. Once that is a variable's value in a loop or a branch,
+ * lavapipe 22 keeps it in memory, and LLVM takes a time that grows with the square of its many
+ * uses. So there a 0.0 that is moved is hidden by another zero. */
+static Operand zero_for_moving(Assembler *assembler, Operand bits, Operand zero) {
+    uint32_t boolean = module_find_type(assembler->module, SpvOpTypeBool);
+    uint32_t none = emit_constant(assembler, bits.type, 0).id;
+    uint32_t is_zero = emit(assembler, SpvOpIEqual, boolean, WORDS(bits.id, none)).id;
+    uint32_t other = emit(assembler, SpvOpSNegate, zero.type, WORDS(zero.id)).id;
+    return emit(assembler, SpvOpSelect, zero.type, WORDS(is_zero, other, zero.id));
+}
+
+static Operand hide_floats(Assembler *assembler, Operand floats, bool moved) {
     uint32_t type = type_as_uint(assembler->module, floats.type);
     Operand zero =
         emit(assembler, SpvOpLoad, assembler->module->uint_type, WORDS(assembler->opaque_zero));
-    Operand zeros = emit_splat(assembler, type, zero.id);
     Operand bits = emit_cast(assembler, type, floats);
+    if (moved && type == zero.type && assembler->ways.flattens_branches)
+        zero = zero_for_moving(assembler, bits, zero);
+    Operand zeros = emit_splat(assembler, type, zero.id);
     Operand hidden = emit(assembler, SpvOpBitwiseXor, type, WORDS(bits.id, zeros.id));
     return emit_cast(assembler, floats.type, hidden);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as the type's nesting */
-Operand emit_hidden(Assembler *assembler, Operand value) {
+static Operand hide(Assembler *assembler, Operand value, bool moved) {
     const Module *module = assembler->module;
     SpvOp kind = module_definition(module, value.type).opcode;
     uint32_t length = type_length(module, value.type);
@@ -115,15 +128,23 @@ Operand emit_hidden(Assembler *assembler, Operand value) {
         (kind == SpvOpTypeArray && length > MODULE_TABLE_LENGTH))
         return value;
     if (kind == SpvOpTypeFloat || kind == SpvOpTypeVector)
-        return hide_floats(assembler, value);
+        return hide_floats(assembler, value, moved);
     uint32_t *parts = memory_allocate(length, sizeof *parts);
     if (!parts) {
         assembler->failed = true;
         return value;
     }
     for (uint32_t i = 0; i < length; i++)
-        parts[i] = emit_hidden(assembler, emit_part(assembler, value, i)).id;
+        parts[i] = hide(assembler, emit_part(assembler, value, i), moved).id;
     value = emit(assembler, SpvOpCompositeConstruct, value.type, parts, length);
     memory_free(parts);
     return value;
+}
+
+Operand emit_hidden(Assembler *assembler, Operand value) {
+    return hide(assembler, value, false);
+}
+
+Operand emit_hidden_to_move(Assembler *assembler, Operand constant) {
+    return hide(assembler, constant, true);
 }

@@ -61,3 +61,6 @@ Operand emit_clamped_index(Assembler *assembler, Operand index, uint32_t length)
 
 /* The same value, with floats in it that the driver can no longer foresee. Tables stay visible. */
 Operand emit_hidden(Assembler *assembler, Operand value);
+
+/* The same for a constant that is only stored or passed on. */
+Operand emit_hidden_to_move(Assembler *assembler, Operand constant);

@@ -75,11 +75,13 @@ static bool is_ordinary_literal(const Module *module, uint32_t id) {
 
 static void hide_constants(Lowering *lowering) {
     bool may_show = (lowering->rule->flags & RULE_LITERAL) && lowering->count == 2;
+    Operand (*hide)(Assembler *, Operand) =
+        lowering->rule->treatment == TREAT_MOVE ? emit_hidden_to_move : emit_hidden;
     for (uint32_t i = lowering->count; i-- > 0;) {
         if (may_show && is_ordinary_literal(lowering->module, lowering->ids[i]))
             may_show = false;
         else if (is_constant(lowering->module, lowering->ids[i]))
-            lowering->ids[i] = emit_hidden(lowering->assembler, operand(lowering, i)).id;
+            lowering->ids[i] = hide(lowering->assembler, operand(lowering, i)).id;
         may_show &= !(lowering->rule->flags & RULE_SECOND_ONLY);
     }
 }

@@ -115,7 +115,7 @@ static void initialise_variables(Rewrite *rewrite, const uint32_t *from, const u
         uint32_t type = type_pointee(&rewrite->module, at.type);
         Operand first =
             has_initialiser ? (Operand){at.operands[1], type} : emit_null(assembler, type);
-        uint32_t hidden = emit_hidden(assembler, first).id;
+        uint32_t hidden = emit_hidden_to_move(assembler, first).id;
         emit_words(&assembler->code, SpvOpStore, WORDS(at.result, hidden));
     }
 }
