@@ -1,4 +1,5 @@
 library_sources += files(
+  'arrays.c',
   'attractors.c',
   'attributes.c',
   'births.c',
@@ -10,6 +11,7 @@ library_sources += files(
   'contacts.c',
   'diagnostics.c',
   'field.c',
+  'forces/flock.c',
   'forces/force.c',
   'forces/gravity.c',
   'forces/nbody.c',
