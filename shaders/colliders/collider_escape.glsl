@@ -24,7 +24,7 @@ LsCorner ls_with_fence(LsCorner fences, uint number, vec4 event) {
 }
 
 // The search for a place that is clear of the colliders up to one rank.
-struct LsSearch {
+struct LsEscape {
     uint rank;
     int attempt;
     LsCorner fences;
@@ -32,11 +32,11 @@ struct LsSearch {
     float cost; // of the best, or LS_HUGE while there is none
 };
 
-LsSearch ls_new_search(uint rank, vec3 from) {
-    return LsSearch(rank, 0, ls_no_corner(), from, from, LS_HUGE);
+LsEscape ls_new_escape(uint rank, vec3 from) {
+    return LsEscape(rank, 0, ls_no_corner(), from, from, LS_HUGE);
 }
 
-void ls_try_escape(inout LsSearch search) {
+void ls_try_escape(inout LsEscape search) {
     vec4 from = vec4(search.from, 1.0), found = from;
     ivec3 side = ls_escape_side(search.attempt++);
     bool clear = ls_settle(found, search.rank, side, search.fences, LS_ESCAPE_PUSHES);
@@ -53,18 +53,18 @@ void ls_try_escape(inout LsSearch search) {
 }
 
 // It takes a place close by at once, and otherwise the best that the axes have led to.
-bool ls_has_found(LsSearch search) {
+bool ls_has_found(LsEscape search) {
     return search.cost < (search.attempt < LS_FIRST_DIAGONAL_TRY ? 64.0 * ls_skin() : LS_HUGE);
 }
 
 void ls_escape(inout LsParticle particle) {
     ls_cover_everything();
-    LsSearch search = ls_new_search(LS_RANK_FIXED, particle.P);
+    LsEscape search = ls_new_escape(LS_RANK_FIXED, particle.P);
     uint count = ls_collider_count();
     for (uint tries = LS_ESCAPE_TRIES(count); tries > 0u; tries--) {
         ls_try_escape(search);
         if (ls_has_found(search))
-            search = ls_new_search(search.rank + 1u, search.best);
+            search = ls_new_escape(search.rank + 1u, search.best);
         if (search.rank > LS_RANK_MOVING || search.attempt == LS_END_OF_TRIES)
             break;
     }
