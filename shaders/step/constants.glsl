@@ -32,8 +32,16 @@ vec4 ls_parabola(vec4 before, vec4 after, float instant) {
 }
 #endif
 
+uvec4 ls_native_constant(const uint at) {
+#if LS_TEXELS
+    return texelFetch(ls_constants_texels, int(at));
+#else
+    return LS_HIDDEN(ls_constants[at]);
+#endif
+}
+
 uvec4 ls_value_words(uint moment, uint vector) {
-    return LS_HIDDEN(ls_constants[LS_RAMP_STOPS + moment * LS_MOMENT_STRIDE + vector]);
+    return ls_native_constant(LS_RAMP_STOPS + moment * LS_MOMENT_STRIDE + vector);
 }
 
 vec4 ls_value(uint vector) {

@@ -1,6 +1,7 @@
 /* What the shaders of all passes begin with. */
 #include "program/generate.h"
 
+#include "gpu/gpu.h"
 #include "program/program.h"
 #include "shaders/shared.h"
 
@@ -65,6 +66,7 @@ static void define_shape(const PassSource *source, Glsl *glsl) {
     glsl_define(glsl, "CHOOSES_ROWS", source->pass->queues || source->pass->sorted);
     glsl_define(glsl, "PARTICLES", source->pass->particles);
     glsl_define(glsl, "LOOPS_ARE_CAPPED", options->loop_budget > 0);
+    glsl_define(glsl, "TEXELS", options->texels);
     glsl_define(glsl, "READS_ATTRACTORS", source->pass->reads_attractors);
     glsl_define(glsl, "TAKES_STEPS", source->pass->kind == PASS_STEP);
     glsl_define(glsl, "MEASURES", source->pass->routine == ROUTINE_MEASURE);
@@ -96,7 +98,11 @@ static void declare_buffers(const PassSource *source, Glsl *glsl) {
     Bindings bindings = resources_bind(source->resources, source->schedule, source->pass);
     for (uint32_t i = 0; i < bindings.count; i++) {
         const Binding *binding = &bindings.items[i];
-        declare_buffer(&source->resources->items[binding->resource], binding, i, glsl->text);
+        const Resource *resource = &source->resources->items[binding->resource];
+        declare_buffer(resource, binding, i, glsl->text);
+        if (resource->kind == RESOURCE_UNIFORM && source->schedule->options.texels)
+            text_printf(glsl->text, "\nlayout(binding = %u) uniform usamplerBuffer ls_%s_texels;",
+                        GPU_FIRST_TEXEL_BINDING + i, resource->name);
     }
 }
 

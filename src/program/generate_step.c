@@ -175,6 +175,68 @@ static void add_stage(const PassSource *source, const Stage *stage, int indent, 
     text_append(text, "\n");
 }
 
+static bool is_like(const Stage *stage, const Stage *other) {
+    return strcmp(stage->function, other->function) == 0;
+}
+
+static uint32_t count_like(const Stage *stage, const Stage *first, const Stage *end) {
+    uint32_t count = 0;
+    for (const Stage *other = first; other < end; other++)
+        count += is_like(stage, other);
+    return count;
+}
+
+/* Sets forces[i] for each stage i that is like `like`. */
+static void add_force_loop(const Stage *first, const Stage *end, const Stage *like, Text *text) {
+    uint32_t turns = 0;
+    text_append(text, "    turn = 0u;\n    [[dont_unroll]] do {\n        uint at = 0u;\n");
+    for (const Stage *stage = like; stage < end; stage++)
+        if (is_like(stage, like))
+            text_printf(text, "        if (turn == %uu) at = %uu;\n", turns++, stage->argument);
+    text_printf(text, "        LS_EACH {\n            vec3 force = %s(LS_THIS, at);\n",
+                like->function);
+    for (const Stage *stage = like; stage < end; stage++)
+        if (is_like(stage, like))
+            text_printf(text, "            if (at == %uu) force_%td[ls_each] = force;\n",
+                        stage->argument, stage - first);
+    text_printf(text, "        }\n    } while (++turn < %uu);\n", turns);
+}
+
+/* lavapipe is slow to compile each call of a force, so there the forces of one type, among those
+ * that begin at `first`, share a loop. They are still added in order. Returns the stage after
+ * them, or `first` if there are no two alike. */
+static const Stage *add_force_loops(const PassSource *source, const Stage *first,
+                                    const Stage *limit, Text *text) {
+    const Stage *end = first;
+    bool repeats = false;
+    for (; end < limit && end->form == STAGE_FORCE; end++)
+        repeats |= end->shader && count_like(end, first, end) > 0;
+    if (!repeats || source->schedule->options.loop_budget == 0)
+        return first;
+    text_append(text, "    {\n    uint turn;\n");
+    for (const Stage *stage = first; stage < end; stage++)
+        text_printf(text, "    vec3 force_%td[LS_PARTICLES];\n", stage - first);
+    for (const Stage *stage = first; stage < end; stage++) {
+        if (!stage->shader || count_like(stage, first, end) == 1)
+            text_printf(text, "    LS_EACH force_%td[ls_each] = %s(LS_THIS, %uu);\n", stage - first,
+                        stage->function, stage->argument);
+        else if (count_like(stage, first, stage) == 0)
+            add_force_loop(first, end, stage, text);
+        text_printf(text, "    LS_EACH LS_THIS.force += force_%td[ls_each];\n", stage - first);
+    }
+    text_append(text, "    }\n");
+    return end;
+}
+
+/* Returns the stage after those that it added, which are `first` and perhaps more up to `limit`. */
+static const Stage *add_next(const PassSource *source, const Stage *first, const Stage *limit,
+                             int indent, Text *text) {
+    const Stage *next = add_force_loops(source, first, limit, text);
+    if (next == first)
+        add_stage(source, next++, indent, text);
+    return next;
+}
+
 /* If the pass holds all the evaluations, which begin at `first`, a loop saves compiling each.
  * Returns the stage after them, or `first` if it does not. */
 static const Stage *add_evaluation_loop(const PassSource *source, const Stage *first, Text *text) {
@@ -193,8 +255,8 @@ static const Stage *add_evaluation_loop(const PassSource *source, const Stage *f
                 "    for (ls_evaluation = 0; ls_evaluation < %u; ls_evaluation++) {\n"
                 "        ls_look_at(%u >> 2 * ls_evaluation & 3);\n",
                 evaluations, moments);
-    for (uint32_t i = 0; i < length; i++)
-        add_stage(source, &first[i], 8, text);
+    for (const Stage *stage = first; stage < first + length;)
+        stage = add_next(source, stage, first + length, 8, text);
     text_append(text, "    }\n");
     return first + (size_t)evaluations * length;
 }
@@ -214,7 +276,7 @@ static void add_stages(const PassSource *source, Span span, int indent, Text *te
             text_printf(text, "    ls_evaluation = %d;\n", evaluation = stage->evaluation);
         if (stage->moments != 0 && stage->moment != moment)
             text_printf(text, "%*s%s;\n", indent, "", LOOKS[moment = stage->moment]);
-        add_stage(source, next++, indent, text);
+        next = add_next(source, stage, stages + span.end, indent, text);
     }
 }
 

@@ -31,6 +31,7 @@ typedef struct ShaderOptions {
     Cuts cuts;
     Fallbacks fallbacks;
     bool sharded;
+    bool texels;          /* the step constants are fetched as such */
     bool one_group;       /* it holds every particle, so they can meet at a barrier */
     bool sorts_rows;      /* a pass that meets neighbours may take them in the order of the grid */
     uint32_t slice_count; /* that kernels can read among */

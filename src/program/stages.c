@@ -78,6 +78,7 @@ static void add_field(Lister *lister) {
 
 static void add_force(Lister *lister, Stage stage) {
     stage.form = STAGE_FORCE;
+    stage.iterations++; /* it may be called in a loop */
     stage.reads = slots_union(stage.reads, SLOTS(SLOT_P, SLOT_V, SLOT_MASS));
     stage.writes = SLOTS(SLOT_FORCE);
     lister_add_now(lister, stage);

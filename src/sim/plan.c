@@ -151,6 +151,7 @@ static Status choose_tables(const Program *program, const GpuInfo *device, Shade
 static void choose_cuts(const GpuInfo *device, ShaderOptions *options) {
     uint32_t cap = device->limits.loop_iterations;
     options->loop_budget = cap > 0 ? (uint32_t)size_max(cap / 8 * 7, 1) : 0;
+    options->texels = device->binds_texels;
     options->piece_attractors = (uint32_t)size_min(tuning_get("field_slice", 0), UINT32_MAX);
     options->cuts = (Cuts)size_min(tuning_get("staged", CUTS_WHERE_NEEDED), CUTS_EVERYWHERE);
 }

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import reference
+from harness import tuning
 
 CLOUD = {"count": 200, "shape": {"type": "box", "size": 4}, "velocity_spread": 1}
 
@@ -121,3 +122,19 @@ def test_animation_is_evaluated_at_each_evaluations_own_time(lodestone, integrat
     reference.assert_matches(
         frames[12], reference.simulate(acceleration, frames[10], 10, 0.05, integrator)
     )
+
+
+@pytest.mark.parametrize("integrator", ["leapfrog", "rk4"])
+def test_forces_of_one_type_keep_their_bits_in_a_loop(lodestone, integrator):
+    """On lavapipe they share one, unless each has a pass of its own."""
+    kinds = ["vortex", "turbulence", "vortex", "vortex", "turbulence"]
+    forces = [{"type": kind, "strength": 1.7 + i} for i, kind in enumerate(kinds)]
+    scene = {
+        "integrator": integrator,
+        "time": {"frames": 3, "substeps": 2},
+        "particles": [{"count": 300, "shape": {"type": "sphere"}}],
+        "forces": [{"type": "gravity"}, *forces],
+    }
+    looped = lodestone.bake(scene, env=tuning(particles_per_thread=2))[2]
+    apart = lodestone.bake(scene, env=tuning(staged=2, texels=0))[2]
+    assert looped.tobytes() == apart.tobytes()
