@@ -8,7 +8,7 @@ import time
 
 import warp as wp
 
-wp.config.quiet = True
+wp.init()
 
 
 @wp.kernel(enable_backward=False, module="unique")

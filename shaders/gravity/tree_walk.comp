@@ -45,8 +45,7 @@ void ls_add_near(inout LsWalker walker, vec4 body, vec4 law) {
 #endif
 
 // The sum of weight * d * r2^e over a node's bodies, to second order in their offsets from its center.
-// It has no branch, so that the sums of a tile's walkers overlap.
-void ls_add_far(inout LsWalker walker, bool counts, vec4 offset, LsNode node, LsMoments moments, vec4 law) {
+void ls_add_far(inout LsWalker walker, vec4 offset, LsNode node, LsMoments moments, vec4 law) {
     vec3 d = offset.xyz;
     float r2 = offset.w + law.z, e = LS_OF_FIELD == 1 ? law.y : -1.5;
     float inverse = LS_OF_FIELD == 0 && LS_EXACT == 0 ? ls_raw_inverse_cube(r2).x : 1.0 / r2;
@@ -55,10 +54,9 @@ void ls_add_far(inout LsWalker walker, bool counts, vec4 offset, LsNode node, Ls
     float along = moments.monopole + (e * moments.trace) * inverse +
                   dot(n, moments.dipole + (0.5 - 0.5 / e) * turned);
     // Only bodies in the walker's own place can be this near, and they give no direction.
-    bool pulls = counts && r2 > 0.0 && (LS_OF_FIELD == 0 || node.radius > 0.0 || d != vec3(0.0));
-    vec3 pull = walker.pull.xyz + (d * along + moments.dipole + turned) * ls_scale(r2, law, node.weight);
-    walker.pull.xyz = mix(walker.pull.xyz, pull, bvec3(pulls));
-    walker.pull.w += LS_OF_FIELD == 1 && counts ? node.weight : 0.0;
+    if (r2 > 0.0 && (LS_OF_FIELD == 0 || node.radius > 0.0 || d != vec3(0.0)))
+        walker.pull.xyz += (d * along + moments.dipole + turned) * ls_scale(r2, law, node.weight);
+    walker.pull.w += LS_OF_FIELD == 1 ? node.weight : 0.0;
 }
 
 #if LS_VOTES
@@ -80,9 +78,10 @@ void ls_add_leaf(LsNode leaf, uint verdicts[LS_PARTICLES], vec4 law) {
         vec4 bodies[LS_PULL_UNROLL]; // fetched together, to wait for them only once
         [[unroll]] for (uint i = 0u; i < LS_PULL_UNROLL; i++)
             bodies[i] = ls_body((leaf.down >> 4) + min(done + i, count - 1u));
-        [[unroll]] for (uint i = 0u; i < LS_PULL_UNROLL; i++)
-            LS_EACH if (verdicts[ls_each] == LS_OPEN && done + i < count)
-                ls_add_near(LS_WALKER, bodies[i], law);
+        LS_EACH if (verdicts[ls_each] == LS_OPEN)
+            [[unroll]] for (uint i = 0u; i < LS_PULL_UNROLL; i++)
+                if (done + i < count)
+                    ls_add_near(LS_WALKER, bodies[i], law);
     }
 }
 
@@ -105,9 +104,10 @@ uint ls_visit(uint number, vec4 law) {
         LS_WALKER.next = !here ? LS_WALKER.next : verdict == LS_OPEN ? down : node.on;
         any_verdict |= verdicts[ls_each] = here ? verdict : LS_PASS_BY;
     }
-    if (LS_VOTES == 1 || (any_verdict & LS_ACCEPT) != 0u) { // which it mostly is for some of a subgroup
+    if ((any_verdict & LS_ACCEPT) != 0u) {
         LsMoments moments = ls_moments(number);
-        LS_EACH ls_add_far(LS_WALKER, verdicts[ls_each] == LS_ACCEPT, offsets[ls_each], node, moments, law);
+        LS_EACH if (verdicts[ls_each] == LS_ACCEPT)
+            ls_add_far(LS_WALKER, offsets[ls_each], node, moments, law);
     }
     if (LS_OF_FIELD == 1 && ls_walkers[0].care == 0.0)
         LS_EACH if (verdicts[ls_each] == LS_ACCEPT || (verdicts[ls_each] == LS_OPEN && ls_is_leaf(number)))
@@ -174,10 +174,12 @@ bool ls_walks_again(inout LsWalker walker, vec4 law) {
     return true;
 }
 
-// In the sorted order. Those past the end repeat the last.
+// In the sorted order; those past the end repeat the last. The walkers that a subgroup works on at once
+// are the closest together, so that it can often skip a node for all of them.
 uint ls_walkers_place(int each) {
     uint invocation = gl_WorkGroupID.x * LS_GROUP_SIZE + gl_LocalInvocationID.x;
-    return ls_push.first_row + invocation * LS_PARTICLES + uint(each);
+    uint lane = invocation % LS_WALK_LANES;
+    return ls_push.first_row + (invocation - lane) * LS_PARTICLES + uint(each) * LS_WALK_LANES + lane;
 }
 
 // A walk that runs out of iterations leaves its state where the sort's keys and spares were.

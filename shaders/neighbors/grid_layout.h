@@ -12,7 +12,7 @@
 #define LS_GRID_UNROLL 4U
 #define LS_GRID_EXTRA_POINTS (1U + LS_GRID_UNROLL)
 
-/* There are at least as many buckets as rows, and at least 2 to this power. */
+/* There are more buckets than rows, and at least 2 to this power. */
 #define LS_LEAST_BUCKET_BITS 6U
 
 /* Grains this far apart, as a share of their radii's sum, can still hold each other. */

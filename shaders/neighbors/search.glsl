@@ -29,8 +29,11 @@ float ls_search_radius() {
     return ls_raw_float(ls_grid_word(LS_GRID_RADIUS));
 }
 
-// A line of three, unless it goes round the end of its part of the table.
-void ls_open_cells(inout LsLookup lookup) {
+// A line of three, unless it goes round the end of its part of the table. This and ls_test_more are false
+// when there are no more, or if the visitor has broken off.
+bool ls_open_cells(inout LsLookup lookup) {
+    if (lookup.passed != 0u || lookup.cells == 27u)
+        return false;
     uint line = lookup.cells * 11u >> 5, x = lookup.cells - 3u * line, y = line * 11u >> 5;
     uint bits = ls_grid_word(LS_GRID_BITS), size = ls_buckets_in_a_part(bits);
     uint bucket = ls_bucket_of(lookup.corner + uvec3(x, y, line - 3u * y), bits);
@@ -42,25 +45,20 @@ void ls_open_cells(inout LsLookup lookup) {
     uint skipped = min(lookup.skip, lookup.end - lookup.at);
     lookup.at += skipped;
     lookup.skip -= skipped;
-#endif
-}
-
-// False when there are no more, or if the visitor has broken off.
-bool ls_test_more(inout LsLookup lookup) {
-    if (lookup.passed != 0u || (lookup.at == lookup.end && lookup.cells == 27u))
-        return false;
-    if (lookup.at == lookup.end)
-        ls_open_cells(lookup);
-    uint count = min(lookup.end - lookup.at, 32u);
-#if LS_SEARCH_POINTS > 0
-    if (count > lookup.allowance) {
+    if (lookup.end - lookup.at > lookup.allowance) {
         ls_report_unfinished();
-        count = lookup.allowance;
-        lookup.end = lookup.at + count;
+        lookup.end = lookup.at + lookup.allowance;
         lookup.cells = 27u;
     }
-    lookup.allowance -= count;
+    lookup.allowance -= lookup.end - lookup.at;
 #endif
+    return true;
+}
+
+bool ls_test_more(inout LsLookup lookup) {
+    if (lookup.passed != 0u || lookup.at == lookup.end)
+        return false;
+    uint count = min(lookup.end - lookup.at, 32u);
     float reach = ls_search_radius() * ls_search_radius();
     for (uint done = 0u; done < count; done += LS_GRID_UNROLL) {
         uint passed = 0u;
@@ -88,8 +86,9 @@ bool ls_visit_next(LsLookup lookup, out uint row) {
 
 // Heads a statement, as `for` does, in which `row` is each neighbour in turn and ls_met_P its place.
 #define LS_FOR_EACH_NEAR(row, position, own_row)                                                   \
-    for (LsLookup ls_lookup = ls_begin_search(position, own_row); ls_test_more(ls_lookup);)        \
-        for (uint row; ls_visit_next(ls_lookup, row); ls_lookup.passed &= ls_lookup.passed - 1u)
+    for (LsLookup ls_lookup = ls_begin_search(position, own_row); ls_open_cells(ls_lookup);)       \
+        while (ls_test_more(ls_lookup))                                                            \
+            for (uint row; ls_visit_next(ls_lookup, row); ls_lookup.passed &= ls_lookup.passed - 1u)
 
 // For a stage. A particle that is not there meets nobody.
 #define LS_FOR_EACH_MET(row, particle, position)                                                   \

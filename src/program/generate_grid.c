@@ -6,7 +6,7 @@
 /* What one dispatch may test, if each is a neighbour, and a list's loops run to their ends. */
 static uint32_t search_points(const PassSource *source) {
     const Pass *pass = source->pass;
-    uint32_t iterations = 2 + (pass->makes_lists ? source->program->scene->neighbors.most + 1 : 0);
+    uint32_t iterations = 3 + (pass->makes_lists ? source->program->scene->neighbors.most + 1 : 0);
     return pass->resumes
                ? (uint32_t)size_max(source->schedule->options.loop_budget / 2 / iterations, 1)
                : 0;

@@ -70,6 +70,7 @@ void generate_pull(const PassSource *source, Glsl *glsl) {
     glsl_define(glsl, "SPLITS", shape->splits);
     glsl_define_size(glsl, "PULL_UNROLL", shape->unroll);
     glsl_define(glsl, "VOTES", shape->votes);
+    glsl_define_size(glsl, "WALK_LANES", shape->votes ? shape->lanes : 1);
     glsl_define(glsl, "RESUMES", source->pass->resumes);
     glsl_define_size(glsl, "LOOP_BUDGET", source->schedule->options.loop_budget);
     define_method(source, glsl);

@@ -16,6 +16,7 @@ typedef struct PullShape {
     uint32_t group_size, tile; /* invocations in a group, and points in each */
     uint32_t splits;           /* invocations that share a direct sum */
     uint32_t unroll;           /* its bodies in one turn of a loop */
+    uint32_t lanes;            /* invocations that walk a tree together, if they vote */
     bool votes;                /* a subgroup walks a tree together */
     bool resumes;              /* it may need more iterations than one dispatch has */
 } PullShape;

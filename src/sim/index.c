@@ -96,7 +96,7 @@ static Status index_field(Index *index, Error *error) {
 static Status build_grid(Index *index, Error *error) {
     const Program *program = index->engine->program;
     uint32_t count = index->push.point_count, bits = LS_LEAST_BUCKET_BITS;
-    while (1U << bits < count)
+    while (1U << bits <= count)
         bits++;
     index->push.radius_at = program->stages.items[index->pass->first_stage].argument;
     index->push.of_grains = grids_is_of_grains(program, index->push.radius_at);

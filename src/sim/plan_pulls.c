@@ -44,11 +44,12 @@ static PullShape shape_direct(const PullMethod *method, const GpuInfo *device, u
 
 static PullShape shape_tree(const GpuInfo *device, uint64_t rows) {
     bool cpu = device->kind == GPU_CPU;
-    PullShape shape = {.group_size =
-                           plan_tuned("pull_group", cpu ? 16 : 64, device->limits.group_size),
-                       .splits = 1,
-                       .unroll = plan_tuned("pull_unroll", cpu ? 1 : 4, 8)};
-    shape.tile = choose_tile(device, rows, cpu ? 4 : 2);
+    PullShape shape = {.group_size = cpu ? 16 : 128, .splits = 1};
+    shape.unroll = plan_tuned("pull_unroll", cpu ? 1 : 2, 8);
+    shape.lanes =
+        (uint32_t)size_min(power_of_two_within(device->limits.subgroup_size), shape.group_size);
+    /* A larger tile makes the longest walk longer, which only many rows can hide. */
+    shape.tile = choose_tile(device, cpu ? rows : rows / 8, 4);
     shape.resumes = device->limits.loop_iterations > 0;
     shape.votes = device->can_vote && tuning_get("pull_votes", !cpu);
     return shape;

@@ -164,7 +164,8 @@ void symptoms_look(Symptoms *symptoms, const Passage *passage) {
 /* A kernel may also compare the others' ages with their lives. */
 static bool minds_the_dead(const Dialect *kernel) {
     const AttributeMask clock = frame_mask_of(BUILTIN_AGE) | frame_mask_of(BUILTIN_LIFE);
-    return kernel->asks_alive || (kernel->reads_of_others & clock) == clock;
+    bool finds_rows = kernel->meets_neighbors || kernel->lists_neighbors; /* of the living */
+    return kernel->asks_alive || finds_rows || (kernel->reads_of_others & clock) == clock;
 }
 
 void symptoms_note_deaths(Symptoms *symptoms) {
