@@ -1,5 +1,8 @@
 """Lists and loops over neighbours, against brute force."""
 
+import signal
+import subprocess
+
 import numpy as np
 import pytest
 from drivers import DRIVERS
@@ -181,13 +184,28 @@ def test_a_crowd_is_warned_of_and_finishes(lodestone):
     )
 
 
-def test_a_crowd_too_large_to_finish_is_warned_of_and_stopped(plain_lodestone):
-    plain_lodestone.write("s.json", crowd(300_000))
-    plain_lodestone("run", "s.json", "--set", "forces.1.radius=0.01")
-    done = plain_lodestone("run", "s.json", "--force", "--timeout", 8, code=None, timeout=60)
-    assert done.code != 0
-    assert "lie within forces[1].radius" in done.stderr
-    assert "--timeout" in done.stderr
+def test_a_vast_crowd_is_warned_of_at_once_and_can_be_stopped(plain_lodestone):
+    command = [plain_lodestone.program, "run", plain_lodestone.write("s.json", crowd(300_000))]
+    options = {"cwd": plain_lodestone.folder, "env": plain_lodestone.environment, "text": True}
+    with subprocess.Popen(command, stderr=subprocess.PIPE, **options) as run:
+        warned = any("lie within forces[1].radius" in line for line in run.stderr)
+        run.terminate()
+        assert run.wait(timeout=60) == 128 + signal.SIGTERM
+    assert warned
+
+
+@slow
+def test_a_crowd_beyond_lavapipes_cap_on_loops_is_right(plain_lodestone):
+    points = np.random.default_rng(5).uniform(-1, 1, (56_000, 3)).astype(np.float32)
+    flock = {"type": "flock", "radius": 100, "separation": 0, "alignment": 0}
+    scene = INSTANT | {"particles": [source_of(plain_lodestone, P=points)], "forces": [flock]}
+    plain_lodestone.write("s.json", scene)
+    plain_lodestone("run", "s.json", "--format", "npy", env=DRIVERS["lavapipe"], timeout=1200)
+    actual = np.load(plain_lodestone.folder / "out/s/s.0001.npy")["v"]
+    for row in range(0, len(points), 997):
+        d = (np.delete(points, row, axis=0) - points[row]).astype(float) / 100
+        weights = (1 - (d * d).sum(axis=1)) ** 2
+        assert actual[row] == pytest.approx(weights @ d / weights.sum(), abs=1e-5)
 
 
 @pytest.mark.parametrize(
