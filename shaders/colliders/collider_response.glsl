@@ -27,12 +27,6 @@ LsHit ls_hit(LsCollider collider, LsContact contact, float slack) {
                  ls_kills(collider));
 }
 
-// Takes up to `amount` off the length of `vector`, and returns what was taken.
-vec3 ls_braking(vec3 vector, float amount) {
-    float size = length(vector);
-    return size > amount ? vector * (amount / size) : vector;
-}
-
 // The speed into the surface where the path met it.
 float ls_impact(float sinking, float fall, float depth) {
     return sqrt(max(sinking * sinking - 2.0 * fall * depth, 0.0));
@@ -90,6 +84,6 @@ void ls_resolve(inout LsParticle particle, inout LsPath path, LsHit hit) {
     path.support = after.x <= hit.slack ? normal : vec3(0.0);
 
     // Coulomb friction, on the position as well, so that a particle can stand on a slope.
-    particle.P += away * lifted - ls_braking(slide, hit.friction * max(lifted, 0.0));
-    particle.v += away * pushed - ls_braking(slip, hit.friction * max(pushed, 0.0));
+    particle.P += away * lifted - ls_at_most(slide, hit.friction * max(lifted, 0.0));
+    particle.v += away * pushed - ls_at_most(slip, hit.friction * max(pushed, 0.0));
 }

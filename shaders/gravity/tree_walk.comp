@@ -28,6 +28,9 @@ float ls_strength(vec4 law) { return LS_STRONG_FIELD == 1 ? law.x : 1.0; }
 float ls_scale(float r2, vec4 law, float weight) { return ls_field_scale(r2, law.y, weight * ls_strength(law)); }
 float ls_pull_unit(vec4 law) { return (LS_FALLOFF == 2 ? LS_CUBE_SCALE : 1.0) / abs(ls_strength(law)); }
 
+// Else the node's bodies are in the walker's own place, and give no direction.
+bool ls_is_apart(vec3 d, float r2, LsNode node) { return r2 > 0.0 && (node.radius > 0.0 || d != vec3(0.0)); }
+
 void ls_add_near(inout LsWalker walker, vec4 body, vec4 law) {
     vec3 pull = walker.pull.xyz;
     ls_add_attractor(pull, walker.pull.w, walker.position, body, body.w * ls_strength(law), law);
@@ -36,6 +39,7 @@ void ls_add_near(inout LsWalker walker, vec4 body, vec4 law) {
 #else
 float ls_scale(float r2, vec4 law, float weight) { return ls_nbody_scale(r2, weight); }
 float ls_pull_unit(vec4 law) { return LS_CUBE_SCALE; }
+bool ls_is_apart(vec3 d, float r2, LsNode node) { return LS_UNSOFTENED == 0 || r2 > 0.0; }
 
 void ls_add_near(inout LsWalker walker, vec4 body, vec4 law) {
     vec3 pull = walker.pull.xyz;
@@ -53,8 +57,7 @@ void ls_add_far(inout LsWalker walker, vec4 offset, LsNode node, LsMoments momen
     vec3 turned = ls_turned(moments, n);
     float along = moments.monopole + (e * moments.trace) * inverse +
                   dot(n, moments.dipole + (0.5 - 0.5 / e) * turned);
-    // Only bodies in the walker's own place can be this near, and they give no direction.
-    if (r2 > 0.0 && (LS_OF_FIELD == 0 || node.radius > 0.0 || d != vec3(0.0)))
+    if (ls_is_apart(d, r2, node))
         walker.pull.xyz += (d * along + moments.dipole + turned) * ls_scale(r2, law, node.weight);
     walker.pull.w += LS_OF_FIELD == 1 ? node.weight : 0.0;
 }
@@ -73,15 +76,10 @@ uint ls_judge(LsWalker walker, LsNode node, float square, vec4 law) {
 }
 
 void ls_add_leaf(LsNode leaf, uint verdicts[LS_PARTICLES], vec4 law) {
-    uint count = leaf.down & 15u;
-    for (uint done = 0u; done < count; done += LS_PULL_UNROLL) {
-        vec4 bodies[LS_PULL_UNROLL]; // fetched together, to wait for them only once
-        [[unroll]] for (uint i = 0u; i < LS_PULL_UNROLL; i++)
-            bodies[i] = ls_body((leaf.down >> 4) + min(done + i, count - 1u));
+    for (uint i = 0u; i < (leaf.down & 15u); i++) {
+        vec4 body = ls_body((leaf.down >> 4) + i);
         LS_EACH if (verdicts[ls_each] == LS_OPEN)
-            [[unroll]] for (uint i = 0u; i < LS_PULL_UNROLL; i++)
-                if (done + i < count)
-                    ls_add_near(LS_WALKER, bodies[i], law);
+            ls_add_near(LS_WALKER, body, law);
     }
 }
 

@@ -178,6 +178,12 @@ SlotSet slots_common(SlotSet a, SlotSet b) {
     return a;
 }
 
+SlotSet slots_without(SlotSet set, SlotSet removed) {
+    for (size_t i = 0; i < COUNT_OF(set.words); i++)
+        set.words[i] &= ~removed.words[i];
+    return set;
+}
+
 bool slots_any(SlotSet set) {
     return memcmp(&set, &NO_SLOTS, sizeof set) != 0;
 }

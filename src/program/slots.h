@@ -123,6 +123,7 @@ SlotSet slots_of_attributes(AttributeMask attributes);
 
 SlotSet slots_union(SlotSet a, SlotSet b);
 SlotSet slots_common(SlotSet a, SlotSet b);
+SlotSet slots_without(SlotSet set, SlotSet removed);
 bool slots_any(SlotSet set);
 
 static inline bool slots_have(SlotSet set, Slot slot) {

@@ -2,12 +2,6 @@
 
 #include "program/program.h"
 
-static SlotSet without(SlotSet set, SlotSet removed) {
-    for (size_t i = 0; i < COUNT_OF(set.words); i++)
-        set.words[i] &= ~removed.words[i];
-    return set;
-}
-
 static SlotSet written_by(const Stages *stages, uint32_t first, uint32_t end) {
     SlotSet written = {0};
     for (uint32_t i = first; i < end; i++)
@@ -56,7 +50,7 @@ static SlotSet needed_before(const Stages *stages, const Schedule *schedule, con
         needed = slots_union(needed, schedule->published.slots);
     for (uint32_t i = pass->end_stage; i-- > pass->first_stage;) {
         const Stage *stage = &stages->items[i];
-        needed = slots_union(without(needed, stage->sets), stage->reads);
+        needed = slots_union(slots_without(needed, stage->sets), stage->reads);
         if (pass->resumes) /* and then goes on from what it has set */
             needed = slots_union(needed, stage->sets);
         if (schedule->options.one_group && schedule_publishes_for(schedule, stage))

@@ -22,7 +22,7 @@ static uint32_t choose_tile(const GpuInfo *device, uint64_t invocations, uint32_
         (uint64_t)limits->processors * (device->kind == GPU_CPU ? 64 : INVOCATIONS_A_PROCESSOR);
     if (device->kind == GPU_CPU && limits->loop_iterations == 0)
         most = 1;
-    return plan_tuned("pull_tile", power_of_two_within(size_min(invocations / wanted, most)),
+    return plan_tuned("pull_tile", size_min(power_of_two_within(invocations / wanted), most),
                       MOST_TILE);
 }
 
@@ -44,12 +44,11 @@ static PullShape shape_direct(const PullMethod *method, const GpuInfo *device, u
 
 static PullShape shape_tree(const GpuInfo *device, uint64_t rows) {
     bool cpu = device->kind == GPU_CPU;
-    PullShape shape = {.group_size = cpu ? 16 : 128, .splits = 1};
-    shape.unroll = plan_tuned("pull_unroll", cpu ? 1 : 2, 8);
+    PullShape shape = {.group_size = cpu ? 16 : 128, .splits = 1, .unroll = 1};
     shape.lanes =
         (uint32_t)size_min(power_of_two_within(device->limits.subgroup_size), shape.group_size);
     /* A larger tile makes the longest walk longer, which only many rows can hide. */
-    shape.tile = choose_tile(device, cpu ? rows : rows / 8, 4);
+    shape.tile = choose_tile(device, cpu ? rows : rows / 8, cpu ? 4 : 3);
     shape.resumes = device->limits.loop_iterations > 0;
     shape.votes = device->can_vote && tuning_get("pull_votes", !cpu);
     return shape;

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from drivers import DRIVERS
 from gravity_scenes import INSTANT, slow, usual_then_slow
+from harness import tuning
 from kernels import main
 from neighbor_scenes import (
     NONE,
@@ -104,8 +105,8 @@ def test_a_lone_bird_takes_up_the_flocks_speed(lodestone):
     assert lodestone.bake(scene)[24]["v"][0] == pytest.approx([0, 0.6 * speed, 0.8 * speed], 1e-5)
 
 
-@pytest.mark.parametrize("math", ["exact", "fast"])
-def test_loops_nest_and_break_and_read_any_row(lodestone, math):
+@pytest.mark.parametrize(("math", "sifts"), [("exact", 1), ("fast", 0)])
+def test_loops_nest_and_break_and_read_any_row(lodestone, math, sifts):
     lodestone.write(
         "k.glsl",
         main("""
@@ -124,7 +125,8 @@ def test_loops_nest_and_break_and_read_any_row(lodestone, math):
     near = squared_distances(points) < RADIUS**2
     right, (x, y, z) = near & (points[:, 0] >= 0), points.T
     expected = np.column_stack([near.any(axis=1), (near @ y) * (right @ x), right @ (z + z[0])])
-    assert lodestone.bake(scene)[1]["v"] == pytest.approx(expected, abs=1e-4)
+    actual = lodestone.bake(scene, env=tuning(sifts=sifts))[1]["v"]
+    assert actual == pytest.approx(expected, abs=1e-4)
 
 
 @pytest.mark.parametrize("most", usual_then_slow([1, 40], [3, 4, 32, 256]))

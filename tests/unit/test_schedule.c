@@ -30,6 +30,8 @@ static int set_up(void **state) {
     save("shot/link.glsl", MAIN("P[id] = TDIn_P(0, uint(TDIn_P().x));"));
     save("shot/both.glsl",
          MAIN("age[id] = 1.0; force[id] = TDIn_PartForce(0, 0); lodestone_kill();"));
+    save("shot/near.glsl", MAIN("lodestone_for_neighbors(j) force[id] += TDIn_v(0, j);"));
+    save("shot/list.glsl", MAIN("mass[id] = TDIn_mass(0, TDIn_Nebr(0, id, 0));"));
     return failed;
 }
 
@@ -81,11 +83,19 @@ TEST(a_kernel_that_reads_others_begins_a_pass_and_gets_only_what_it_reads) {
     make(ONE_SOURCE ", 'kernels': [{'kernel': 'next.glsl'}, {'kernel': 'own.glsl'}]", PLAIN);
     assert_passes("begin, note start, drift, clear force | next.glsl, own.glsl, kick, drift");
     assert_slots(schedule.published.slots, SLOTS(SLOT_P, SLOT_MASS));
-    assert_slots(schedule.scratch.slots, SLOTS(SLOT_H, SLOT_FORCE));
+    assert_slots(schedule.scratch.slots, SLOTS(SLOT_FORCE));
     assert_int_equal(schedule.most_steps, 1);
     assert_fails(program_check_shardable(program, 0, NULL, error), STATUS_INVALID,
                  "reads other particles");
-    assert_int_equal(plan_row_bytes(program, 1), 1000 * (28 + 16 + 16));
+    assert_int_equal(plan_row_bytes(program, 1), 1000 * (28 + 12 + 16));
+}
+
+TEST(one_grid_and_one_list_serve_until_the_particles_move) {
+    make(ONE_SOURCE ", 'neighbors': {'radius': 1}, 'kernels': [{'kernel': 'near.glsl'},"
+                    "{'kernel': 'near.glsl'}, {'kernel': 'list.glsl'}, {'kernel': 'list.glsl'}]",
+         PLAIN);
+    assert_passes("begin, note start, drift | sort into cells | clear force, near.glsl, near.glsl, "
+                  "kick, drift | sort into cells | list neighbors | list.glsl | list.glsl");
 }
 
 TEST(an_unknown_row_is_tried_in_one_pass_until_a_run_finds_it_foreign) {
@@ -143,9 +153,14 @@ static uint32_t draw(uint32_t *seed, uint32_t choices) {
 }
 
 static void make_random(uint32_t *seed) {
-    static const char *const KERNELS[] = {"own", "next", "link", "both"};
+    static const char *const KERNELS[] = {"own", "next", "link", "both", "near", "list"};
     Text text = {0};
-    text_printf(&text, "'integrator': '%s', ", INTEGRATOR_NAMES[draw(seed, 5)]);
+    Integrator integrator = (Integrator)draw(seed, 5);
+    text_printf(&text, "'integrator': '%s', 'neighbors': {'radius': 1}, ",
+                INTEGRATOR_NAMES[integrator]);
+    text_append(&text,
+                integrator < INTEGRATOR_DIRECT && draw(seed, 3) == 0 ? "'contacts': true, " : "");
+    text_append(&text, draw(seed, 3) == 0 ? "'forces': [{'type': 'flock'}], " : "");
     text_printf(&text, "'particles': [{'rate': 9, 'release': %u}], ", draw(seed, 2));
     text_printf(&text,
                 "'attractors': [{'count': 50, 'shape': {'type': 'box'}, 'kill_radius': %u}], ",
@@ -158,6 +173,8 @@ static void make_random(uint32_t *seed) {
     options.cuts = (Cuts)draw(seed, 3);
     options.fallbacks = draw(seed, 1 << FALLBACK_COUNT);
     options.piece_attractors = 20 * draw(seed, 2);
+    options.sorts_rows = draw(seed, 2);
+    options.loop_budget = 50000 * draw(seed, 2);
     make(text_string(&text), options);
     text_free(&text);
 }
@@ -167,18 +184,26 @@ static void assert_slot_arrives(Slot slot) {
     bool in_state = slots_have(program->layout.state.slots, slot);
     if (slot < SLOT_SCRATCH && !in_state)
         return;
-    int truth = -1, memory = in_state ? -1 : -2;
+    int truth = -1, memory = in_state ? -1 : -2, copies[2] = {-2, -2}, in_grid = -2;
     for (const Pass *pass = schedule.passes; pass < schedule.passes + schedule.pass_count; pass++) {
         int held = slots_have(pass->loads, slot) ? memory : in_state ? -2 : -1;
         for (uint32_t i = pass->first_stage; i < pass->end_stage; i++) {
             const Stage *stage = &program->stages.items[i];
             if (slots_have(stage->reads, slot))
                 assert_int_equal(held, truth);
+            if (slots_have(stage->reads_of_others, slot) &&
+                schedule_publishes_for(&schedule, stage))
+                assert_int_equal(copies[pass->reads_copy], truth);
+            in_grid = stage->form == STAGE_GRID ? truth : in_grid;
+            if (slot == SLOT_P && (stage->meets || stage->reads_lists))
+                assert_int_equal(in_grid, truth);
             if (slots_have(stage->writes, slot))
                 held = truth = (int)i;
         }
-        if (pass->publishes_copy != NO_COPY && slots_have(schedule.published.slots, slot))
+        if (pass->publishes_copy != NO_COPY && slots_have(schedule.published.slots, slot)) {
             assert_int_equal(held, truth);
+            copies[pass->publishes_copy] = held;
+        }
         if (slots_have(pass->stores, slot)) {
             assert_true(in_state || slots_have(schedule.scratch.slots, slot));
             memory = held;
@@ -195,8 +220,7 @@ static void assert_pass_is_served(const Resources *resources, const Pass *pass) 
     for (uint32_t i = pass->first_stage; i < pass->end_stage; i++) {
         if (!schedule_publishes_for(&schedule, &program->stages.items[i]))
             continue;
-        assert_int_equal(i, pass->first_stage);
-        assert_true(pass->reads_copy != NO_COPY && pass->reads_copy == pass[-1].publishes_copy);
+        assert_int_not_equal(pass->reads_copy, NO_COPY);
         assert_int_not_equal(pass->reads_copy, pass->publishes_copy);
     }
 }
@@ -222,6 +246,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(independent_particles_take_many_steps_in_one_pass),
         cmocka_unit_test(a_kernel_that_reads_others_begins_a_pass_and_gets_only_what_it_reads),
+        cmocka_unit_test(one_grid_and_one_list_serve_until_the_particles_move),
         cmocka_unit_test(an_unknown_row_is_tried_in_one_pass_until_a_run_finds_it_foreign),
         cmocka_unit_test(long_ranges_of_attractors_run_in_pieces),
         cmocka_unit_test(every_animated_key_of_a_force_makes_the_constants_vary),
