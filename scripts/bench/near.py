@@ -14,7 +14,7 @@ LISTED = 16
 
 
 def radius_for(count: int, neighbours: float) -> float:
-    return float(neighbours / (4 / 3 * np.pi * count)) ** (1 / 3)
+    return float(np.cbrt(neighbours / (4 / 3 * np.pi * count)))
 
 
 def box(count: int, neighbours: float, kernel: str, math: str) -> Json:
