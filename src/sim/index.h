@@ -1,4 +1,5 @@
-/* Runs an index pass: the sort of the points, and the tree of the bodies (program/pulls.h).
+/* Runs a pass that sorts points: into a tree of bodies (program/pulls.h), or into a grid of cells
+ * (program/grids.h).
  *
  * It only records commands. The host never learns how many bodies there are: it dispatches for as
  * many as there could be, and the shader does nothing for the rest. */
