@@ -14,10 +14,12 @@
 
 const float LS_SPRING = 0.7;       // the share of an overlap that a round tries to undo
 const float LS_CROWDING = 0.7;     // contacts seldom all push one way, so each counts as less than one
-const float LS_NEARLY = 0.02;      // a gap that counts as a contact; these three are shares of radii
-const float LS_MOST_SHIFT = 0.05;
+const float LS_UNLOADING = 128.0;  // a spring lets go if it would be undone in fewer rounds, or heaps would hop
+const float LS_NEARLY = 0.004;     // a gap that is counted, since a count that flickered would shake a heap
+const float LS_MOST_SHIFT = 0.05;  // these three are shares of radii
 const float LS_MOST_OVERLAP = 0.25; // beyond which grains shrink, where they would else be thrown out
 const float LS_GROWTH = 2.0;       // of the fit, in a second
+const float LS_FADING = 40.0;      // of the longest shift, in a second
 
 float ls_round_seconds() {
     return ls_dt() * (1.0 / float(LS_ROUNDS));
@@ -43,18 +45,22 @@ void ls_advance_grain(inout LsParticle grain) {
     grain.give = max(grain.touches * LS_CROWDING, 1.0) / grain.mass;
 }
 
-// Grains in one place part along a line that their ids choose.
-vec3 ls_parting_line(int id, int other) {
+// Grains that are still growing push a little aside, as their ids choose. Else those born in one place
+// could not part, and those born along a line would stand on each other for ever.
+vec3 ls_normal(vec3 offset, float distance, float stray, int id, int other) {
+    if (stray == 0.0 && distance > 0.0)
+        return offset * (1.0 / distance);
     uint key = ls_hash(ls_mix(uint(min(id, other))), uint(max(id, other)));
-    vec3 line = vec3(ls_unit(key), ls_unit(ls_mix(key)), ls_unit(ls_mix(~key))) - 0.5;
-    return ls_direction(line, vec3(0.0, 1.0, 0.0)) * (id < other ? 1.0 : -1.0);
+    vec3 aside = (vec3(ls_unit(key), ls_unit(ls_mix(key)), ls_unit(ls_mix(~key))) - 0.5) * (id < other ? 1.0 : -1.0);
+    return ls_direction(offset + aside * stray, vec3(id < other ? 1.0 : -1.0, 0.0, 0.0));
 }
 
 // The speed at which a pair should part, or may close if that is negative. `gap` is as the round begins.
-float ls_wanted_parting(float gap, float parting, float bounce, float rate) {
+float ls_wanted_parting(float gap, float parting, float bounce, float radii, float rate) {
     float closing = -gap * rate;
+    float haste = parting - radii * LS_GROWTH; // slower than that, letting go would only chatter
     if (gap <= 0.0)
-        return LS_SPRING * closing;
+        return LS_SPRING * clamp(2.0 * closing - LS_UNLOADING * haste, 0.0, closing);
     return parting < closing && bounce > 0.0 ? -bounce * parting : closing;
 }
 
@@ -65,10 +71,9 @@ void ls_meet_grain(inout LsParticle grain, LsParticle other, vec3 offset, vec3 l
     if (square >= (radii + range) * (radii + range))
         return;
     float distance = sqrt(square), fit = min(grain.fit, other.fit), give = grain.give + other.give;
-    vec3 normal = square > 0.0 ? offset * (1.0 / distance) : ls_parting_line(grain.id, other.id);
+    vec3 normal = ls_normal(offset, distance, 0.25 * radii * fit * (1.0 - fit), grain.id, other.id);
     vec3 relative = grain.grain_v - other.grain_v;
-    float parting = dot(relative, normal), next_gap = distance - radii * fit;
-    float gap = next_gap - parting * ls_round_seconds();
+    float parting = dot(relative, normal), gap = distance - radii * fit - parting * ls_round_seconds();
     // Two that are held cannot part, so they stay small enough not to overlap at all.
     grain.near_overlap = max(grain.near_overlap, (give > 0.0 ? 0.0 : LS_MOST_OVERLAP) - gap / radii);
     if (fit == 0.0 || give == 0.0)
@@ -76,16 +81,16 @@ void ls_meet_grain(inout LsParticle grain, LsParticle other, vec3 offset, vec3 l
 
     float hold = 0.0, mass = 1.0 / give;
     if (law.z > 0.0) {
-        float reduced = 2.0 * (grain.mass * other.mass) / (grain.mass + other.mass);
+        float reduced = 2.0 / (1.0 / grain.mass + 1.0 / other.mass);
         hold = law.z * ls_round_seconds() * reduced * clamp(1.0 - gap / range, 0.0, 1.0);
     }
-    float push = max((ls_wanted_parting(gap, parting, law.y, rate) - parting) * mass, -hold);
+    float push = max((ls_wanted_parting(gap, parting, law.y, radii, rate) - parting) * mass, -hold);
     // The spring gets no more than friction could hold, or it would keep sliding from being damped.
     float grip = law.x * (push + hold);
     vec3 stretch = grain.shift - other.shift;
     vec3 spring = ls_at_most((stretch - normal * dot(stretch, normal)) * (LS_SPRING * rate * mass), grip);
     grain.near_push += normal * push - ls_at_most(spring + (relative - normal * parting) * mass, grip);
-    grain.near_weight += push != 0.0 || next_gap < radii * LS_NEARLY ? 1.0 : 0.0;
+    grain.near_weight += float(push != 0.0 || distance < radii * (fit + LS_NEARLY));
     grain.touched |= uint(push != 0.0);
 }
 
@@ -105,9 +110,11 @@ void ls_meet_grains(inout LsParticle grain, uint at) {
 
 #if LS_COLLIDES
 // The velocity with which the grain sinks no further into any collider. So a floor bears a heap in every
-// round; bounces, and the promise that nothing gets through, are left to the colliders' own stage.
+// round. Only the speed that the grain brought bounces, not what others have just pushed it with. The
+// promise that nothing gets through is left to the colliders' own stage.
 vec3 ls_supported(LsParticle grain, vec3 velocity, float seconds) {
     vec3 from = grain.grain_P - grain.grain_v * seconds;
+    vec3 brought = grain.grain_v - ls_gained(grain) * (1.0 / float(LS_ROUNDS));
     float share = 1.0 - float(LS_ROUNDS - grain.rounds) * seconds / ls_dt();
     ls_particle_radius = ls_grain_radius(grain);
     ls_forget_near(from);
@@ -117,8 +124,11 @@ vec3 ls_supported(LsParticle grain, vec3 velocity, float seconds) {
         LsSurface surface = ls_surface(collider, vec4(from, share));
         vec3 normal = ls_direction(surface.normal, vec3(0.0)), relative = velocity - collider.velocity;
         float sinking = -dot(relative, normal), excess = sinking - max(surface.height, 0.0) / seconds;
-        if (excess > 0.0 && !ls_kills(collider))
-            velocity += normal * excess - ls_at_most(relative + normal * sinking, collider.friction * excess);
+        if (excess <= 0.0 || ls_kills(collider))
+            continue;
+        float rebound = collider.bounce * min(-dot(brought - collider.velocity, normal), sinking);
+        excess = rebound > 0.0 ? sinking + rebound : excess;
+        velocity += normal * excess - ls_at_most(relative + normal * sinking, collider.friction * excess);
     }
     return velocity;
 }
@@ -130,10 +140,19 @@ vec3 ls_supported(LsParticle grain, vec3 velocity, float seconds) {
 
 void ls_refit(inout LsParticle grain) {
     float squeeze = max(grain.near_overlap - LS_MOST_OVERLAP, 0.0);
-    if (squeeze > 0.0 && grain.h > 0.0 && grain.fit == 1.0 && ls_has_row(0))
+    if (squeeze > 0.0 && grain.h > 0.0 && ls_has_row(0))
         atomicMin(ls_status[LS_STATUS_SQUEEZED], uint(grain.id));
     float room = grain.fit == 0.0 ? -grain.near_overlap : grain.fit - squeeze;
     grain.fit = min(max(room, 0.0) + LS_GROWTH * ls_round_seconds(), 1.0);
+}
+
+// Two grains whose shifts were both at the limit could slide on with no spring between them. So a long
+// shift fades, by a power so steep that one which holds a load hardly does.
+void ls_shift(inout LsParticle grain, float seconds) {
+    float most = ls_grain_radius(grain) * LS_MOST_SHIFT;
+    vec3 shift = ls_at_most(grain.shift + grain.grain_v * seconds, most);
+    float square = most > 0.0 ? dot(shift / most, shift / most) : 0.0;
+    grain.shift = shift / (1.0 + LS_FADING * seconds * (square * square * square));
 }
 
 void ls_push_grain(inout LsParticle grain) {
@@ -144,7 +163,7 @@ void ls_push_grain(inout LsParticle grain) {
         vec3 velocity = ls_supported(grain, grain.grain_v + grain.near_push / grain.mass, seconds);
         grain.grain_P += (velocity - grain.grain_v) * seconds;
         grain.grain_v = velocity;
-        grain.shift = ls_at_most(grain.shift + velocity * seconds, ls_grain_radius(grain) * LS_MOST_SHIFT);
+        ls_shift(grain, seconds);
     }
     grain.rounds++;
 }

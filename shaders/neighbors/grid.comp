@@ -20,7 +20,7 @@ vec3 ls_position(LsParticle particle) {
     return particle.P;
 }
 
-float ls_search_radius() {
+float ls_wanted_radius() {
     if (!ls_of_grains())
         return ls_value(ls_push.radius_at).x;
     return clamp(ls_raw_float(ls_grid_word(LS_GRID_LARGEST)) * (2.0 + 2.0 * LS_COHESION_RANGE), 1e-15, 1e15);
@@ -36,7 +36,7 @@ void ls_measure(uint row) {
 void ls_make_key(uint row, uint bits) {
     LsParticle particle = ls_published(row);
     vec3 position = ls_position(particle);
-    float radius = ls_search_radius(), density = ls_cell_density(radius);
+    float radius = ls_wanted_radius(), density = ls_cell_density(radius);
     uint bucket = ls_bucket_of(ls_cell_of(position, density), bits);
     ls_pairs[row] = ls_alive(particle) && ls_is_finite(position) ? bucket : 1u << bits;
     ls_pairs[ls_push.point_count + row] = row;

@@ -141,7 +141,7 @@ void ls_note_slope(inout LsParticle particle) {
 }
 
 void ls_place_at(inout LsParticle particle, LsPair seconds, LsPair stray, LsPair gain) {
-    LsPair straight = ls_untidy_product(LS_PAIR(particle, base_v), seconds);
+    LsPair straight = ls_product(LS_PAIR(particle, base_v), seconds);
     LS_SET_PAIR(particle, P, ls_sum(LS_PAIR(particle, base_P), ls_sum(straight, stray)))
     LS_SET_PAIR(particle, v, ls_sum(LS_PAIR(particle, base_v), gain))
 }

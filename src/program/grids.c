@@ -45,14 +45,16 @@ static void put_before_clearing(Lister *lister) {
     }
 }
 
-static void add_grid(Lister *lister, uint32_t at) {
+/* A grid's pass cannot publish, so its copy must be fresh for the meeting that follows too. */
+static void add_grid(Lister *lister, uint32_t at, const Stage *meeting) {
     if (find_grid(lister, at))
         return;
     SlotSet points = grids_is_of_grains(lister->program, at)
                          ? SLOTS(SLOT_GRAIN_P, SLOT_PSCALE, SLOT_ID)
                          : SLOTS(SLOT_P, SLOT_ID);
     lister_add_now(lister, (Stage){"sort into cells", STAGE_GRID, NULL, at, .row_reads = ROWS_OTHER,
-                                   .reads_of_others = points, .cost = 50});
+                                   .reads_of_others = slots_union(points, meeting->reads_of_others),
+                                   .cost = 50});
     put_before_clearing(lister);
 }
 
@@ -64,7 +66,7 @@ static void note_meeting(Stage *stage) {
 }
 
 void grids_add(Lister *lister, Stage meeting) {
-    add_grid(lister, meeting.argument);
+    add_grid(lister, meeting.argument, &meeting);
     meeting.form = STAGE_MEET;
     meeting.reads = slots_union(meeting.reads, SLOTS(SLOT_ID, SLOT_BIRTH_STEP));
     meeting.in_grid_order = !grids_is_of_grains(lister->program, meeting.argument);
@@ -98,7 +100,7 @@ void grids_prepare_kernel(Lister *lister, const Dialect *kernel, Stage *stage) {
     stage->in_grid_order = kernel->lists_neighbors || kernel->meets_neighbors;
     if (!kernel->meets_neighbors)
         return;
-    add_grid(lister, at);
+    add_grid(lister, at, stage);
     slots_add(&stage->reads, SLOT_P, true);
     note_meeting(stage);
 }

@@ -6,6 +6,8 @@
 #include "shaders/gravity/gravity_layout.h"
 #include "shaders/shared.h"
 
+#include <assert.h>
+
 enum {
     INDEX_GROUP_SIZE = 128
 };
@@ -182,6 +184,7 @@ static void cut(const Program *program, Routine routine, uint32_t piece, Schedul
         bool publishes = needs_fresh_copy(schedule, &copy, stage);
         if (publishes) {
             Pass *before = &schedule->passes[passes->end - 1];
+            assert(before->kind == PASS_STEP);
             copy = (Copy){before->publishes_copy = before->reads_copy == 0 ? 1 : 0};
         }
         if (i == stages.first || at_loop || publishes || needs_cut(schedule, &model, stage, piece))

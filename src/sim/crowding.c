@@ -15,8 +15,8 @@ static void warn_of_crowd(const Crowding *crowding, const Engine *engine, uint32
 static void warn_of_squeeze(const Crowding *crowding, const Engine *engine, uint32_t id) {
     report(crowding->reporter, REPORT_WARNING,
            "%s: frame %d: contacts: particle %u is pressed half its radius into another, and "
-           "shrinks for a while, because the step is too long for its speed or its load; raise "
-           "time.substeps or contacts.iterations",
+           "shrinks for a while, because the step is too long for its speed or its load, or it was "
+           "born with no room; raise time.substeps or contacts.iterations, or spread the source",
            engine->program->scene->path, engine->state.frame + 1, id);
 }
 

@@ -205,7 +205,8 @@ void symptoms_conclude(Symptoms *symptoms) {
     if (symptoms->frames == 0)
         return;
     warn_of_vanished_force(symptoms);
-    if (2 * symptoms->stuck_frames > symptoms->frames)
+    bool may_rest = symptoms->engine->program->scene->contacts.wanted; /* but for rounding */
+    if (2 * symptoms->stuck_frames > symptoms->frames && !may_rest)
         report(symptoms->reporter, REPORT_WARNING,
                "%s: particles move too little in a step for 32-bit floats so far from the origin: "
                "rounding stops or skews their motion, whatever v says; move the scene to the "

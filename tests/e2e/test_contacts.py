@@ -108,6 +108,26 @@ def test_grains_born_in_one_place_part_gently_at_any_step(lodestone, count, subs
     assert np.abs(momenta(frames)).max() < 1e-5
 
 
+@pytest.mark.parametrize("mass", [1, 30])
+def test_with_no_bounce_a_grain_stays_on_the_one_that_it_lands_on(lodestone, mass):
+    scene = grains(lodestone, [[0, 0.1, 0], [0, 0.5, 0]], masses=[1, mass]) | ON_A_FLOOR
+    heights = column(lodestone.bake(scene | {"time": {"frames": 25, "substeps": 8}}), "P")[:, 1, 1]
+    assert heights[6:].max() < 0.3 + 0.05 * 0.2
+
+
+def test_a_stream_from_a_point_does_not_stand_as_a_needle(lodestone):
+    source = {
+        "rate": 40,
+        "until": 1,
+        "radius": 0.05,
+        "shape": {"type": "point", "center": [0, 0.5, 0]},
+    }
+    scene = {"time": {"frames": 49, "substeps": 6}, "particles": [source], "contacts": True}
+    last = lodestone.bake(scene | ON_A_FLOOR)[48]
+    assert last["P"][:, 1].max() < 0.5
+    assert deepest_overlap(last) < 0.05
+
+
 def test_too_long_a_step_is_warned_of(lodestone):
     tower = [[0, 0.01 + 0.02 * level, 0] for level in range(12)]
     scene = grains(lodestone, tower, radii=0.01, frames=13) | ON_A_FLOOR

@@ -156,6 +156,19 @@ def test_lists_of_any_length_and_of_other_rows(lodestone, most):
     assert np.array_equal(lodestone.bake(scene)[1]["found"], [*hashes[1:], hashes[-1]])
 
 
+@pytest.mark.parametrize("staged", [0, 2])
+def test_neighbours_show_what_the_kernel_before_wrote(lodestone, staged):
+    lodestone.write("first.glsl", main("mass[id] = 2.0 * TDIn_mass(0, 1u - id);"))
+    lodestone.write("second.glsl", main("lodestone_for_neighbors(j) pscale[id] = TDIn_mass(0, j);"))
+    scene = {
+        "time": {"frames": 2},
+        "particles": [{"points": [[0, 0, 0], [0.1, 0, 0]], "masses": [3, 5]}],
+        "neighbors": {"radius": RADIUS},
+        "kernels": [{"kernel": "first.glsl"}, {"kernel": "second.glsl"}],
+    }
+    assert lodestone.bake(scene, env=tuning(staged=staged))[1]["pscale"].tolist() == [6, 10]
+
+
 def test_a_list_is_stored_only_if_it_is_read(lodestone):
     def row_bytes(body):
         lodestone.write("k.glsl", main(body))

@@ -30,7 +30,8 @@ static int set_up(void **state) {
     save("shot/link.glsl", MAIN("P[id] = TDIn_P(0, uint(TDIn_P().x));"));
     save("shot/both.glsl",
          MAIN("age[id] = 1.0; force[id] = TDIn_PartForce(0, 0); lodestone_kill();"));
-    save("shot/near.glsl", MAIN("lodestone_for_neighbors(j) force[id] += TDIn_v(0, j);"));
+    save("shot/near.glsl", MAIN("lodestone_for_neighbors(j) force[id] += TDIn_v(0, j) * "
+                                "TDIn_mass(0, j) * TDIn_age(0, j);"));
     save("shot/list.glsl", MAIN("mass[id] = TDIn_mass(0, TDIn_Nebr(0, id, 0));"));
     return failed;
 }
@@ -95,7 +96,7 @@ TEST(one_grid_and_one_list_serve_until_the_particles_move) {
                     "{'kernel': 'near.glsl'}, {'kernel': 'list.glsl'}, {'kernel': 'list.glsl'}]",
          PLAIN);
     assert_passes("begin, note start, drift | sort into cells | clear force, near.glsl, near.glsl, "
-                  "kick, drift | sort into cells | list neighbors | list.glsl | list.glsl");
+                  "kick, drift | sort into cells | list neighbors | list.glsl | list.glsl, age");
 }
 
 TEST(an_unknown_row_is_tried_in_one_pass_until_a_run_finds_it_foreign) {
@@ -214,6 +215,7 @@ static void assert_slot_arrives(Slot slot) {
 }
 
 static void assert_pass_is_served(const Resources *resources, const Pass *pass) {
+    assert_true(pass->kind == PASS_STEP || pass->publishes_copy == NO_COPY);
     Bindings bindings = resources_bind(resources, &schedule, pass);
     for (uint32_t i = 0; i < bindings.count; i++)
         assert_true(resources->items[bindings.items[i].resource].bytes > 0);
