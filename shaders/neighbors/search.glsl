@@ -1,7 +1,7 @@
 // Meeting a particle's neighbours: the 27 cells by y, then z, then x, and each cell's points by id.
 //
-// Most points that are tested are too far. With LS_SIFTS they are tested 32 at a time, in a short loop
-// that keeps a subgroup together, and only then are the few that passed fetched again and visited.
+// Most points that are tested are too far. So they are tested 32 at a time, in a short loop that keeps a
+// subgroup together, and only then are the few that passed fetched again and visited.
 
 struct LsLookup {
     vec3 position;
@@ -10,8 +10,7 @@ struct LsLookup {
     uvec3 corner;  // the least of the 27 cells
     uint cells;    // how many of them have been opened
     uint at, end;  // the points of the open cells that are yet to be tested
-    uint first;    // of those tested last...
-    uint passed;   // ...and a bit for each that is yet to be visited
+    uint passed;   // a bit for each that is yet to be visited, the lowest for the one before `at`
     uint skip, allowance; // points that earlier dispatches have tested, and that this one may
 };
 
@@ -27,7 +26,7 @@ float ls_search_radius() {
 LsLookup ls_begin_search(vec3 position, uint row) {
     uvec3 cell = ls_cell_of(position, ls_raw_float(ls_grid_word(LS_GRID_DENSITY)));
     return LsLookup(position, row, ls_search_radius() * ls_search_radius(), cell - 1u,
-                    ls_is_finite(position) ? 0u : 27u, 0u, 0u, 0u, 0u,
+                    ls_is_finite(position) ? 0u : 27u, 0u, 0u, 0u,
                     LS_SEARCH_POINTS * LS_HIDDEN(ls_push.resumed), LS_SEARCH_POINTS);
 }
 
@@ -57,29 +56,20 @@ bool ls_open_cells(inout LsLookup lookup) {
     return true;
 }
 
-bool ls_is_neighbor(LsLookup lookup, uvec4 point) {
+// 1 for a neighbour. Squares are not negative, so they order as their bits do.
+uint ls_test(LsLookup lookup, uvec4 point) {
     vec3 d = ls_vec3(point) - lookup.position;
-    return all(bvec2(dot(d, d) < lookup.reach, point.w != lookup.row));
+    return (point.w == lookup.row ? 0u : ls_raw_bits(dot(d, d)) - ls_raw_bits(lookup.reach)) >> 31;
 }
 
-uint ls_meet(uvec4 point) {
-    ls_met_P = ls_vec3(point);
-    return ls_met_row = point.w;
-}
-
-#if LS_SIFTS
 bool ls_test_more(inout LsLookup lookup) {
     if (lookup.passed != 0u || lookup.at == lookup.end)
         return false;
-    uint count = min(lookup.end - lookup.at, 32u);
-    for (uint done = 0u; done < count; done += LS_GRID_UNROLL) {
-        uint passed = 0u;
+    uint count = min(lookup.end - lookup.at, 32u), done = 0u, passed = 0u;
+    for (; done < count; done += LS_GRID_UNROLL)
         [[unroll]] for (uint i = 0u; i < LS_GRID_UNROLL; i++)
-            passed |= ls_is_neighbor(lookup, ls_grid[1u + lookup.at + done + i]) ? 1u << i : 0u;
-        lookup.passed |= passed << done;
-    }
-    lookup.passed &= count == 32u ? ~0u : (1u << count) - 1u;
-    lookup.first = lookup.at;
+            passed = passed << 1 | ls_test(lookup, ls_grid[1u + lookup.at + done + i]);
+    lookup.passed = passed >> done - count;
     lookup.at += count;
     return true;
 }
@@ -87,32 +77,17 @@ bool ls_test_more(inout LsLookup lookup) {
 bool ls_visit_next(LsLookup lookup, out uint row) {
     if (lookup.passed == 0u)
         return false;
-    row = ls_meet(ls_grid[1u + lookup.first + uint(findLSB(lookup.passed))]);
+    uvec4 point = ls_grid[lookup.at - uint(findMSB(lookup.passed))];
+    ls_met_P = ls_vec3(point);
+    ls_met_row = row = point.w;
     return true;
 }
-
-#define LS_FOR_OPEN_CELLS(row)                                                                     \
-    while (ls_test_more(ls_lookup))                                                                \
-        for (uint row; ls_visit_next(ls_lookup, row); ls_lookup.passed &= ls_lookup.passed - 1u)
-#else
-bool ls_test_next(inout LsLookup lookup, out uint row) {
-    if (lookup.at == lookup.end)
-        return false;
-    uvec4 point = ls_grid[1u + lookup.at++];
-    lookup.passed = uint(ls_is_neighbor(lookup, point));
-    row = ls_meet(point);
-    return true;
-}
-
-#define LS_FOR_OPEN_CELLS(row)                                                                     \
-    for (uint row; ls_test_next(ls_lookup, row); ls_lookup.passed = 0u)                            \
-        if (ls_lookup.passed == 0u) {} else
-#endif
 
 // Heads a statement, as `for` does, in which `row` is each neighbour in turn and ls_met_P its place.
 #define LS_FOR_EACH_NEAR(row, position, own_row)                                                   \
     for (LsLookup ls_lookup = ls_begin_search(position, own_row); ls_open_cells(ls_lookup);)       \
-        LS_FOR_OPEN_CELLS(row)
+        while (ls_test_more(ls_lookup))                                                            \
+            for (uint row; ls_visit_next(ls_lookup, row); ls_lookup.passed ^= 1u << findMSB(ls_lookup.passed))
 
 // For a stage. A particle that is not there meets nobody.
 #define LS_FOR_EACH_MET(row, particle, position)                                                   \

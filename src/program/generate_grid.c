@@ -17,7 +17,6 @@ void generate_search(const PassSource *source, Glsl *glsl) {
     glsl_define(glsl, "MEETS", pass->meets);
     glsl_define(glsl, "READS_LISTS", pass->reads_lists);
     if (pass->meets) {
-        glsl_define(glsl, "SIFTS", source->schedule->options.sifts);
         glsl_define(glsl, "SEARCH_POINTS", search_points(source));
         glsl_include(glsl, "grid_layout.h");
         glsl_include(glsl, "cells.glsl");

@@ -34,7 +34,6 @@ typedef struct ShaderOptions {
     bool sharded;
     bool texels;          /* the step constants are fetched as such */
     bool one_group;       /* it holds every particle, so they can meet at a barrier */
-    bool sifts;           /* neighbours are tested in bulk before any is visited */
     bool sorts_rows;      /* a pass that meets neighbours may take them in the order of the grid */
     uint32_t slice_count; /* that kernels can read among */
     uint32_t birth_runs, payload_words; /* the most in one dispatch of births */

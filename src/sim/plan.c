@@ -202,16 +202,6 @@ static uint32_t choose_capacity(const Program *program, const GpuInfo *device,
     return (uint32_t)size_min(even > 0 ? even : ROW_ALIGNMENT, most);
 }
 
-/* On a GPU, a visit that is only fast arithmetic on P costs less than fetching P again. */
-static bool visits_are_cheap(const Program *program, const GpuInfo *device) {
-    const Stages *stages = &program->stages;
-    SlotSet read = {0};
-    for (uint32_t i = 0; i < stages->routines[ROUTINE_STEP].end; i++)
-        read = slots_union(read, stages->items[i].reads_of_others);
-    return device->kind != GPU_CPU && program->scene->math == MATH_FAST &&
-           !program->features.lists && !slots_any(slots_without(read, SLOTS(SLOT_P, SLOT_ID)));
-}
-
 /* Needs the schedule that choose_capacity made, which publishes all that kernels may read. */
 static void choose_coupling(const Program *program, const GpuInfo *device, const Plan *plan,
                             ShaderOptions *options) {
@@ -222,7 +212,6 @@ static void choose_coupling(const Program *program, const GpuInfo *device, const
     uint64_t slices = size_divide_up(plan->peak_rows, plan->capacity);
     options->slice_count = (uint32_t)size_max(size_min(slices, bindable), 1);
 
-    options->sifts = tuning_get("sifts", !visits_are_cheap(program, device));
     options->sorts_rows = slices <= 1 && tuning_get("sorted_rows", true);
 
     /* A CPU driver emulates a barrier between its vectors slowly. */

@@ -105,8 +105,8 @@ def test_a_lone_bird_takes_up_the_flocks_speed(lodestone):
     assert lodestone.bake(scene)[24]["v"][0] == pytest.approx([0, 0.6 * speed, 0.8 * speed], 1e-5)
 
 
-@pytest.mark.parametrize(("math", "sifts"), [("exact", 1), ("fast", 0)])
-def test_loops_nest_and_break_and_read_any_row(lodestone, math, sifts):
+@pytest.mark.parametrize("math", ["exact", "fast"])
+def test_loops_nest_and_break_and_read_any_row(lodestone, math):
     lodestone.write(
         "k.glsl",
         main("""
@@ -125,7 +125,7 @@ def test_loops_nest_and_break_and_read_any_row(lodestone, math, sifts):
     near = squared_distances(points) < RADIUS**2
     right, (x, y, z) = near & (points[:, 0] >= 0), points.T
     expected = np.column_stack([near.any(axis=1), (near @ y) * (right @ x), right @ (z + z[0])])
-    actual = lodestone.bake(scene, env=tuning(sifts=sifts))[1]["v"]
+    actual = lodestone.bake(scene)[1]["v"]
     assert actual == pytest.approx(expected, abs=1e-4)
 
 

@@ -15,7 +15,7 @@ WAYS = {
     "all": tuning(slice_rows=96, groups=2, group_size=16, staged=1, loop_iterations=200),
     "resumed": tuning(staged=1, loop_iterations=100),
     "staged": tuning(staged=2),
-    "unsorted": tuning(sorted_rows=0, sifts=0),
+    "unsorted": tuning(sorted_rows=0),
     "slices": tuning(slice_rows=160),
     "group sort": tuning(group_sort=1),
     "uncapped": tuning(loop_iterations=0),
