@@ -16,7 +16,8 @@ const float LS_SPRING = 0.7;       // the share of an overlap that a round tries
 const float LS_CROWDING = 0.7;     // contacts seldom all push one way, so each counts as less than one
 const float LS_UNLOADING = 128.0;  // a spring lets go if it would be undone in fewer rounds, or heaps would hop
 const float LS_NEARLY = 0.004;     // a gap that is counted, since a count that flickered would shake a heap
-const float LS_MOST_SHIFT = 0.05;  // these three are shares of radii
+const float LS_SHALLOW = 0.025;
+const float LS_MOST_SHIFT = 0.05;  // these four are shares of radii
 const float LS_MOST_OVERLAP = 0.25; // beyond which grains shrink, where they would else be thrown out
 const float LS_GROWTH = 2.0;       // of the fit, in a second
 const float LS_FADING = 40.0;      // of the longest shift, in a second
@@ -55,13 +56,20 @@ vec3 ls_normal(vec3 offset, float distance, float stray, int id, int other) {
     return ls_direction(offset + aside * stray, vec3(id < other ? 1.0 : -1.0, 0.0, 0.0));
 }
 
+// The overlap that a spring still pushes with, when the pair parts at this speed. A deep one lets go of a
+// fast rebound. A shallow one, as in a heap at rest, must not, or it would chatter; but between very
+// unequal masses even that holds too much energy.
+float ls_held_overlap(float overlap, float parting, float radii, vec2 masses) {
+    float likeness = min(4.0 * min(masses.x, masses.y) / max(masses.x, masses.y), 1.0);
+    float haste = (parting - radii * LS_GROWTH) * ls_round_seconds();
+    return min(overlap, max(2.0 * overlap - LS_UNLOADING * haste, radii * LS_SHALLOW * likeness));
+}
+
 // The speed at which a pair should part, or may close if that is negative. `gap` is as the round begins.
-float ls_wanted_parting(float gap, float parting, float bounce, float radii, float rate) {
-    float closing = -gap * rate;
-    float haste = parting - radii * LS_GROWTH; // slower than that, letting go would only chatter
+float ls_wanted_parting(float gap, float parting, float bounce, float radii, vec2 masses, float rate) {
     if (gap <= 0.0)
-        return LS_SPRING * clamp(2.0 * closing - LS_UNLOADING * haste, 0.0, closing);
-    return parting < closing && bounce > 0.0 ? -bounce * parting : closing;
+        return LS_SPRING * rate * ls_held_overlap(-gap, parting, radii, masses);
+    return parting < -gap * rate && bounce > 0.0 ? -bounce * parting : -gap * rate;
 }
 
 // `law` is friction, bounce and cohesion.
@@ -71,7 +79,7 @@ void ls_meet_grain(inout LsParticle grain, LsParticle other, vec3 offset, vec3 l
     if (square >= (radii + range) * (radii + range))
         return;
     float distance = sqrt(square), fit = min(grain.fit, other.fit), give = grain.give + other.give;
-    vec3 normal = ls_normal(offset, distance, 0.25 * radii * fit * (1.0 - fit), grain.id, other.id);
+    vec3 normal = ls_normal(offset, distance, radii * fit * (1.0 - fit), grain.id, other.id);
     vec3 relative = grain.grain_v - other.grain_v;
     float parting = dot(relative, normal), gap = distance - radii * fit - parting * ls_round_seconds();
     // Two that are held cannot part, so they stay small enough not to overlap at all.
@@ -84,7 +92,8 @@ void ls_meet_grain(inout LsParticle grain, LsParticle other, vec3 offset, vec3 l
         float reduced = 2.0 / (1.0 / grain.mass + 1.0 / other.mass);
         hold = law.z * ls_round_seconds() * reduced * clamp(1.0 - gap / range, 0.0, 1.0);
     }
-    float push = max((ls_wanted_parting(gap, parting, law.y, radii, rate) - parting) * mass, -hold);
+    float wanted = ls_wanted_parting(gap, parting, law.y, radii, vec2(grain.mass, other.mass), rate);
+    float push = max((wanted - parting) * mass, -hold);
     // The spring gets no more than friction could hold, or it would keep sliding from being damped.
     float grip = law.x * (push + hold);
     vec3 stretch = grain.shift - other.shift;

@@ -61,12 +61,17 @@ void ls_gather(uint place, uint bits) {
     ls_look_for_crowd(place, bits);
 }
 
-// By bisection, since a run of empty buckets may be of any length.
-void ls_find_start(uint bucket) {
-    uint start = 0u, count = LS_HIDDEN(ls_push.point_count);
-    for (uint stride = 1u << findMSB(count); stride > 0u; stride >>= 1)
-        start += start + stride <= count && ls_pairs[min(start + stride, count) - 1u] < bucket ? stride : 0u;
-    ls_bucket_starts[bucket] = start;
+// By bisection, since a run of empty buckets may be of any length. Four at once wait no longer than one.
+void ls_find_starts(uint quartet) {
+    uvec4 buckets = 4u * quartet + uvec4(0u, 1u, 2u, 3u), starts = uvec4(0u);
+    uint count = LS_HIDDEN(ls_push.point_count);
+    for (uint stride = 1u << findMSB(count); stride > 0u; stride >>= 1) {
+        uvec4 tried = min(starts + stride, count);
+        uvec4 keys = uvec4(ls_pairs[tried.x - 1u], ls_pairs[tried.y - 1u], ls_pairs[tried.z - 1u], ls_pairs[tried.w - 1u]);
+        starts = mix(starts, tried, lessThan(keys, buckets));
+    }
+    [[unroll]] for (uint i = 0u; i < 4u; i++)
+        ls_bucket_starts[buckets[i]] = starts[i];
 }
 
 void main() {
@@ -80,7 +85,7 @@ void main() {
     else if (phase == LS_GRID_GATHER)
         ls_gather(number, bits);
     else if (phase == LS_GRID_TABLE)
-        ls_find_start(number);
+        ls_find_starts(number);
     else if (LS_CONTACTS == 1)
         ls_measure(number);
 }

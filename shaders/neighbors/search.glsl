@@ -74,13 +74,12 @@ bool ls_test_more(inout LsLookup lookup) {
     return true;
 }
 
+// With no branch, so that a driver sees that the row is the one met. After the last it reads one beyond.
 bool ls_visit_next(LsLookup lookup, out uint row) {
-    if (lookup.passed == 0u)
-        return false;
     uvec4 point = ls_grid[lookup.at - uint(findMSB(lookup.passed))];
     ls_met_P = ls_vec3(point);
     ls_met_row = row = point.w;
-    return true;
+    return lookup.passed != 0u;
 }
 
 // Heads a statement, as `for` does, in which `row` is each neighbour in turn and ls_met_P its place.

@@ -107,7 +107,7 @@ static Status build_grid(Index *index, Error *error) {
     run_phase(index, LS_GRID_KEYS, bits, count);
     TRY(sort_pairs(index, bits + 1, error));
     run_phase(index, LS_GRID_GATHER, bits, count);
-    run_phase(index, LS_GRID_TABLE, bits, (1ULL << bits) + 1);
+    run_phase(index, LS_GRID_TABLE, bits, (1ULL << bits) / 4 + 1);
     return STATUS_OK;
 }
 
