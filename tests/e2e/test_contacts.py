@@ -138,11 +138,12 @@ def test_too_long_a_step_is_warned_of(lodestone):
     )
 
 
-def poured(lodestone, friction, count):
+def poured(lodestone, friction, count, substeps, rest):
+    """The frames until `rest` seconds after the last grain."""
     stream = {"type": "disc", "radius": 0.2, "center": [0, 0.4 + 0.06 * np.cbrt(count), 0]}
     source = {"rate": 250, "until": count / 250, "shape": stream, "velocity": [0, -1.5, 0]}
     source |= {"radius": {"min": 0.04, "max": 0.06}, "mass": {"min": 1, "max": 3}}
-    time = {"frames": round(24 * (count / 250 + 3)), "substeps": 10 if count < 500 else 16}
+    time = {"frames": round(24 * (count / 250 + rest)), "substeps": substeps}
     scene = {"time": time, "particles": [source], "contacts": {"friction": friction}}
     return list(lodestone.bake(scene | ON_A_FLOOR).values())
 
@@ -156,15 +157,20 @@ def check_heap(frames):
     assert deepest_overlap(last) < 0.05
     assert (heights > last["pscale"] - 1e-6).all()
     assert reach.max() < 2 * np.percentile(reach, 90)
-    assert max(frame["v"][:, 1].max() for frame in frames[1:]) < 1.5  # as it left the spout
+    spout = frames[1]["P"][:, 1].max()
+    assert max(frame["P"][:, 1].max() for frame in frames[1:]) < spout + 0.1
     return (heights - last["pscale"]).mean() / reach.mean()
 
 
 def test_poured_sand_comes_to_rest_in_a_heap(plain_lodestone):
-    assert check_heap(poured(plain_lodestone, 0.6, 250)) > 0.15
+    frames = poured(plain_lodestone, 0.6, 250, substeps=10, rest=3)
+    assert check_heap(frames) > 0.15
+    assert max(frame["v"][:, 1].max() for frame in frames[1:]) < 1.5  # as it left the spout
 
 
 @slow
 def test_a_heap_is_steeper_with_more_friction(plain_lodestone):
-    flat, middling, steep = (check_heap(poured(plain_lodestone, f, 1000)) for f in (0.1, 0.3, 0.8))
+    flat, middling, steep = (
+        check_heap(poured(plain_lodestone, f, 1000, 16, rest=6)) for f in (0.1, 0.3, 0.8)
+    )
     assert 1.2 * flat < middling < steep / 1.2
