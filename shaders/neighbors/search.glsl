@@ -74,9 +74,9 @@ bool ls_test_more(inout LsLookup lookup) {
     return true;
 }
 
-// With no branch, so that a driver sees that the row is the one met. After the last it reads one beyond.
+// With no branch, so that a driver sees that the row is the one met. Even after the last it must be a real point.
 bool ls_visit_next(LsLookup lookup, out uint row) {
-    uvec4 point = ls_grid[lookup.at - uint(findMSB(lookup.passed))];
+    uvec4 point = ls_grid[lookup.at - uint(max(findMSB(lookup.passed), 0))];
     ls_met_P = ls_vec3(point);
     ls_met_row = row = point.w;
     return lookup.passed != 0u;

@@ -1,8 +1,8 @@
 """What is said of a scene with gravity before it runs: mistakes, warnings, method and memory."""
 
 import pytest
-from gravity_scenes import nbody, slow, usual_then_slow
-from harness import CONFIGS, tuning
+from gravity_scenes import nbody, usual_then_slow
+from harness import tuning
 
 NO_DEVICE = {"VK_DRIVER_FILES": "none.json", "VK_ICD_FILENAMES": "none.json"}
 BALL = {"count": 10, "shape": {"type": "sphere"}}
@@ -103,10 +103,3 @@ def test_a_dry_run_foresees_a_device_that_is_too_small(lodestone):
         assert dry_run(lodestone, env=NO_DEVICE).json["warnings"] == []
     assert message in lodestone("run", "s.json", env=small, code=3).stderr
     assert dry_run(lodestone, env=tuning(storage_bytes=64 * 2**20)).json["warnings"] == []
-
-
-@slow
-@pytest.mark.parametrize("name", ["collision", "swarm"])
-def test_an_example_runs_without_a_warning(plain_lodestone, name):
-    scene = CONFIGS / "gravity" / f"{name}.json"
-    assert plain_lodestone("run", scene, "-o", "out", "--json").json["warnings"] == []

@@ -169,6 +169,16 @@ def test_neighbours_show_what_the_kernel_before_wrote(lodestone, staged):
     assert lodestone.bake(scene, env=tuning(staged=staged))[1]["pscale"].tolist() == [6, 10]
 
 
+def test_a_row_read_after_the_loop_is_itself(lodestone):
+    """All in one cell, so that every search ends at the grid's very last point."""
+    body = "lodestone_for_neighbors(j) force[id].x++; force[id].yz = TDIn_P(0, 0).yz;"
+    lodestone.write("k.glsl", main(body))
+    source = {"points": [[0.125, 0.25, 0.5], [0.5, 0.5, 0.5], [0.25, 0.75, 0.125]]}
+    scene = INSTANT | {"particles": [source], "neighbors": {"radius": 1}}
+    frame = lodestone.bake(scene | {"kernels": [{"kernel": "k.glsl"}]})[1]
+    assert frame["v"].tolist() == [[2, 0.25, 0.5]] * 3
+
+
 def test_a_list_is_stored_only_if_it_is_read(lodestone):
     def row_bytes(body):
         lodestone.write("k.glsl", main(body))
