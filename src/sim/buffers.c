@@ -37,8 +37,7 @@ Status buffers_init(Buffers *buffers, Error *error) {
     const Resources *resources = &buffers->plan->resources;
     buffers->capacity = 1;
     for (uint32_t id = 0; id < resources->count; id++) {
-        if (resource_has_rows(&resources->items[id]) ||
-            resources->items[id].bytes == 0)
+        if (resource_has_rows(&resources->items[id]) || resources->items[id].bytes == 0)
             continue;
         TRY(grow(buffers->gpu, &buffers->lists[id], 1, resources->items[id].bytes, error));
         if (resources_is_packed(resources, id))
