@@ -158,7 +158,8 @@ def check_heap(frames):
     assert (heights > last["pscale"] - 1e-6).all()
     assert reach.max() < 2 * np.percentile(reach, 90)
     spout = frames[1]["P"][:, 1].max()
-    assert max(frame["P"][:, 1].max() for frame in frames[1:]) < spout + 0.1
+    if heights.max() < spout:  # else grains have been born inside the heap
+        assert max(frame["P"][:, 1].max() for frame in frames[1:]) < spout + 0.1
     return (heights - last["pscale"]).mean() / reach.mean()
 
 
