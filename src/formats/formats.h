@@ -85,13 +85,8 @@ Status format_parse(Text *file, const char *path, Frame **frame, const Format **
 /* Rounds the values of `frame` to what `format` can hold, such as PLY's 8-bit colour. */
 void format_quantize(const Format *format, Frame *frame);
 
-typedef struct Mesh {
-    size_t triangle_count;
-    float *corners; /* three positions a triangle */
-    Narrowing narrowing;
-} Mesh;
-
-/* Reads the faces of an OBJ or PLY file as triangles. */
-Status format_load_mesh(const char *path, Mesh *mesh, Error *error);
-Status format_parse_mesh(Text *file, const char *path, Mesh *mesh, Error *error);
-void format_free_mesh(Mesh *mesh);
+/* Reads a file as vertices, with P as a vec3, and what joins them. Both are the caller's to free,
+ * even after a failure. */
+Status format_load_faces(const char *path, Frame **vertices, Faces *faces, Error *error);
+Status format_parse_faces(Text *file, const char *path, Frame **vertices, Faces *faces,
+                          Error *error);

@@ -155,32 +155,28 @@ Status format_load(const char *path, Frame **frame, const Format **format, Error
     return status;
 }
 
-Status format_parse_mesh(Text *file, const char *path, Mesh *mesh, Error *error) {
+Status format_parse_faces(Text *file, const char *path, Frame **vertices, Faces *faces,
+                          Error *error) {
     const Format *format;
-    *mesh = (Mesh){0};
+    *vertices = NULL;
     TRY(identify(file, path, &format, error));
-    if (!format->read_mesh)
+    if (format->read_mesh)
+        TRY(format->read_mesh(file->bytes, file->length, path, vertices, faces, error));
+    else if (faces->wanted != FACES_POLYGONS)
+        TRY(format->read(file->bytes, file->length, path, vertices, error));
+    else
         return error_set(error, STATUS_INVALID,
                          "%s: a mesh is read from OBJ or PLY, and this file is %s", path,
                          format->name);
-    Frame *vertices = NULL;
-    Faces faces = {0};
-    Status status = format->read_mesh(file->bytes, file->length, path, &vertices, &faces, error);
-    if (status == STATUS_OK)
-        status = width_narrow(vertices, error);
-    if (status == STATUS_OK)
-        status = mesh_build(vertices, &faces, path, mesh, error);
-    frame_destroy(vertices);
-    faces_free(&faces);
-    return status;
+    return width_narrow(*vertices, error);
 }
 
-Status format_load_mesh(const char *path, Mesh *mesh, Error *error) {
+Status format_load_faces(const char *path, Frame **vertices, Faces *faces, Error *error) {
     Text file = {0};
-    *mesh = (Mesh){0};
+    *vertices = NULL;
     Status status = read_whole(path, &file, error);
     if (status == STATUS_OK)
-        status = format_parse_mesh(&file, path, mesh, error);
+        status = format_parse_faces(&file, path, vertices, faces, error);
     text_free(&file);
     return status;
 }

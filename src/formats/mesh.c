@@ -1,5 +1,3 @@
-/* Convex polygons become fans. Concave ones are cut by ear clipping, since a fan would cover ground
- * outside them, and particles would be scattered there. */
 #include "formats/mesh.h"
 
 #include "base/memory.h"
@@ -7,13 +5,6 @@
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
-
-typedef struct Polygon {
-    const float *positions;
-    uint32_t *corners; /* reordered as ears are cut off */
-    size_t count;
-    int across, up; /* the axes of the plane in which it is largest and runs anticlockwise */
-} Polygon;
 
 void faces_add_corner(Faces *faces, uint32_t vertex) {
     text_append_bytes(&faces->corners, &vertex, sizeof vertex);
@@ -24,136 +15,162 @@ void faces_close(Faces *faces) {
     text_append_bytes(&faces->ends, &end, sizeof end);
 }
 
+void faces_add_line(Faces *faces, uint32_t from, uint32_t to) {
+    const uint32_t ends[] = {from, to};
+    text_append_bytes(&faces->lines, ends, sizeof ends);
+}
+
 void faces_free(Faces *faces) {
     text_free(&faces->corners);
     text_free(&faces->ends);
+    text_free(&faces->lines);
+    frame_destroy(faces->values);
+    faces->values = NULL;
 }
 
-void format_free_mesh(Mesh *mesh) {
-    memory_free(mesh->corners);
-    *mesh = (Mesh){0};
-}
-
-static const float *corner_at(const Polygon *polygon, size_t corner) {
-    return polygon->positions + 3 * (size_t)polygon->corners[corner % polygon->count];
-}
-
-/* By Newell's normal. */
-static void choose_plane(Polygon *polygon) {
-    double normal[3] = {0};
-    for (size_t i = 0; i < polygon->count; i++) {
-        const float *a = corner_at(polygon, i), *b = corner_at(polygon, i + 1);
-        for (int axis = 0; axis < 3; axis++) {
-            int next = (axis + 1) % 3, last = (axis + 2) % 3;
-            normal[axis] += ((double)a[next] - b[next]) * ((double)a[last] + b[last]);
-        }
-    }
-    int facing = fabs(normal[1]) > fabs(normal[0]) ? 1 : 0;
-    facing = fabs(normal[2]) > fabs(normal[facing]) ? 2 : facing;
-    polygon->across = (facing + (normal[facing] < 0 ? 2 : 1)) % 3;
-    polygon->up = 3 - facing - polygon->across;
-}
-
-/* Positive if c is to the left of the line from a to b. */
-static double turn(const Polygon *polygon, const float *a, const float *b, const float *c) {
-    int x = polygon->across, y = polygon->up;
-    return ((double)b[x] - a[x]) * ((double)c[y] - a[y]) -
-           ((double)b[y] - a[y]) * ((double)c[x] - a[x]);
-}
-
-static bool is_reflex(const Polygon *polygon, size_t before) {
-    return turn(polygon, corner_at(polygon, before), corner_at(polygon, before + 1),
-                corner_at(polygon, before + 2)) < 0;
-}
-
-/* May the corner after `before` be cut off? */
-static bool is_ear(const Polygon *polygon, size_t before) {
-    if (is_reflex(polygon, before))
-        return false;
-    const float *a = corner_at(polygon, before), *b = corner_at(polygon, before + 1);
-    const float *c = corner_at(polygon, before + 2);
-    for (size_t i = before + 3; i < before + polygon->count; i++) {
-        const float *other = corner_at(polygon, i);
-        if (turn(polygon, a, b, other) > 0 && turn(polygon, b, c, other) > 0 &&
-            turn(polygon, c, a, other) >= 0)
-            return false;
-    }
-    return true;
-}
-
-static void add_triangle(Mesh *mesh, const Polygon *polygon, size_t apex, size_t second) {
-    const size_t corners[] = {apex, second, second + 1};
-    float *out = mesh->corners + 9 * mesh->triangle_count++;
-    for (size_t i = 0; i < 3; i++)
-        memcpy(out + 3 * i, corner_at(polygon, corners[i]), 3 * sizeof(float));
-}
-
-/* Stops at a triangle, or sooner if the polygon crosses itself and has no ear left. */
-static void clip_ears(Mesh *mesh, Polygon *polygon) {
-    for (size_t before = 0, misses = 0; polygon->count > 3 && misses < polygon->count;) {
-        if (!is_ear(polygon, before)) {
-            before = (before + 1) % polygon->count;
-            misses++;
-            continue;
-        }
-        add_triangle(mesh, polygon, before, before + 1);
-        size_t tip = (before + 1) % polygon->count--;
-        memmove(polygon->corners + tip, polygon->corners + tip + 1,
-                (polygon->count - tip) * sizeof(uint32_t));
-        before = tip % polygon->count;
-        misses = 0;
-    }
-}
-
-static Status add_polygon(Mesh *mesh, Polygon *polygon, uint64_t vertex_count, Error *error) {
-    for (size_t i = 0; i < polygon->count; i++) {
-        if (polygon->corners[i] >= vertex_count)
-            return error_set(error, STATUS_INVALID,
-                             "it uses vertex %" PRIu32 ", counting from 0, and there are %" PRIu64,
-                             polygon->corners[i], vertex_count);
-        const float *position = corner_at(polygon, i);
-        if (!isfinite(position[0]) || !isfinite(position[1]) || !isfinite(position[2]))
-            return error_set(error, STATUS_INVALID, "a corner's position is not a finite float");
-    }
-    bool concave = false;
-    choose_plane(polygon);
-    for (size_t i = 0; polygon->count > 3 && i < polygon->count; i++)
-        concave |= is_reflex(polygon, i);
-    if (concave && polygon->count > MESH_MAX_CONCAVE_CORNERS)
-        return error_set(error, STATUS_INVALID,
-                         "it is concave with more than %d corners; triangulate the mesh",
-                         MESH_MAX_CONCAVE_CORNERS);
-    if (concave)
-        clip_ears(mesh, polygon);
-    for (size_t i = 1; i + 1 < polygon->count; i++)
-        add_triangle(mesh, polygon, 0, i);
-    return STATUS_OK;
-}
-
-Status mesh_build(const Frame *vertices, Faces *faces, const char *path, Mesh *mesh, Error *error) {
-    TRY(text_check(&faces->corners, error));
-    TRY(text_check(&faces->ends, error));
-    const float *positions = frame_column(vertices, "P", ATTRIBUTE_VEC3);
+size_t faces_triangle_count(const Faces *faces) {
     const size_t *ends = (const void *)faces->ends.bytes;
     size_t face_count = faces->ends.length / sizeof *ends, triangles = 0;
     for (size_t face = 0, start = 0; face < face_count; start = ends[face++])
         triangles += size_max(ends[face] - start, 2) - 2;
-    if (!positions || triangles == 0)
-        return error_set(error, STATUS_INVALID, "%s: has no %s", path,
-                         positions ? "faces to scatter over; to use its points, make it the "
-                                     "source's \"file\""
-                                   : "positions x, y and z");
-    *mesh = (Mesh){.corners = memory_allocate(triangles, 9 * sizeof(float)),
-                   .narrowing = vertices->narrowing};
-    if (!mesh->corners)
+    return triangles;
+}
+
+static Status check_vertex(const float *positions, uint64_t count, uint32_t vertex, Error *error) {
+    if (vertex >= count)
+        return error_set(error, STATUS_INVALID,
+                         "it uses vertex %" PRIu32 ", counting from 0, and there are %" PRIu64,
+                         vertex, count);
+    const float *position = positions + (size_t)3 * vertex;
+    if (!isfinite(position[0]) || !isfinite(position[1]) || !isfinite(position[2]))
+        return error_set(error, STATUS_INVALID, "a corner's position is not a finite float");
+    return STATUS_OK;
+}
+
+Status faces_check(const Faces *faces, const Frame *vertices, Error *error) {
+    if (faces->corners.failed || faces->ends.failed || faces->lines.failed)
         return error_memory(error);
-    uint32_t *corners = (void *)faces->corners.bytes;
-    for (size_t face = 0, start = 0; face < face_count; start = ends[face++]) {
-        Polygon polygon = {positions, corners + start, ends[face] - start, 0, 0};
-        if (add_polygon(mesh, &polygon, vertices->source.info.count, error) != STATUS_OK) {
-            format_free_mesh(mesh);
-            return error_prefix(error, "%s: face %zu: ", path, face + 1);
-        }
+    const float *positions = frame_column(vertices, "P", ATTRIBUTE_VEC3);
+    if (!positions)
+        return error_set(error, STATUS_INVALID, "holds no positions x, y and z");
+    if (faces_triangle_count(faces) > MESH_MAX_TRIANGLES)
+        return error_set(error, STATUS_INVALID, "has more than the limit of %d triangles",
+                         MESH_MAX_TRIANGLES);
+    uint64_t count = vertices->source.info.count;
+    const uint32_t *corners = (const void *)faces->corners.bytes;
+    const size_t *ends = (const void *)faces->ends.bytes;
+    for (size_t face = 0, at = 0; face < faces->ends.length / sizeof *ends; face++)
+        for (; at < ends[face]; at++)
+            if (check_vertex(positions, count, corners[at], error) != STATUS_OK)
+                return error_prefix(error, "face %zu: ", face + 1);
+    const uint32_t *lines = (const void *)faces->lines.bytes;
+    for (size_t at = 0; at < faces->lines.length / sizeof *lines; at++)
+        if (check_vertex(positions, count, lines[at], error) != STATUS_OK)
+            return error_prefix(error, "edge %zu: ", at / 2 + 1);
+    return STATUS_OK;
+}
+
+/* One polygon on its way into a mesh. */
+typedef struct Placing {
+    size_t start, count; /* of its corners in the faces */
+    size_t triangle;     /* its first */
+    const uint32_t *cut; /* null for a fan */
+} Placing;
+
+static void place(const Placing *polygon, const char *from, char *to, size_t row_bytes) {
+    from += polygon->start * row_bytes;
+    to += 3 * polygon->triangle * row_bytes;
+    if (polygon->count == 3) {
+        memcpy(to, from, 3 * row_bytes);
+        return;
+    }
+    for (size_t i = 0; i < 3 * (polygon->count - 2); i++, to += row_bytes) {
+        size_t in_fan = i % 3 == 0 ? 0 : i / 3 + i % 3;
+        memcpy(to, from + (polygon->cut ? polygon->cut[i] : in_fan) * row_bytes, row_bytes);
+    }
+}
+
+/* From a row for each corner of the polygons to one for each of the triangles'. */
+static void spread(const Faces *faces, const Text *cuts, const void *from, void *to,
+                   size_t row_bytes) {
+    const size_t *ends = (const void *)faces->ends.bytes;
+    const uint32_t *words = (const void *)cuts->bytes;
+    size_t face_count = faces->ends.length / sizeof *ends, next = 0;
+    Placing polygon = {0};
+    for (size_t face = 0; face < face_count; polygon.start = ends[face++]) {
+        polygon.count = ends[face] - polygon.start;
+        if (polygon.count < 3)
+            continue;
+        bool is_cut = next < cuts->length / sizeof *words && words[next] == polygon.triangle;
+        polygon.cut = is_cut ? words + next + 1 : NULL;
+        next += is_cut ? 1 + 3 * (polygon.count - 2) : 0;
+        place(&polygon, from, to, row_bytes);
+        polygon.triangle += polygon.count - 2;
+    }
+}
+
+static Status spread_values(Mesh *mesh, const Faces *faces, const Text *cuts, Error *error) {
+    const FrameInfo *info = &faces->values->source.info;
+    TRY(frame_create(3 * mesh->triangle_count, &mesh->corners, error));
+    for (size_t i = 0; i < info->attribute_count; i++) {
+        const Attribute *attribute = &info->attributes[i];
+        void *column;
+        TRY(frame_add(mesh->corners, attribute->name, attribute->type, &column, error));
+        spread(faces, cuts, faces->values->columns[i], column,
+               attribute_row_bytes(attribute->type));
     }
     return STATUS_OK;
+}
+
+static uint32_t *copy_numbers(const void *numbers, size_t count) {
+    uint32_t *copy = memory_allocate(count, sizeof *copy);
+    return copy && count > 0 ? memcpy(copy, numbers, count * sizeof *copy) : copy;
+}
+
+Status mesh_connect(Mesh *mesh, const Faces *faces, const Text *cuts, Error *error) {
+    mesh->triangle_count = faces_triangle_count(faces);
+    mesh->triangles = memory_allocate(mesh->triangle_count, 3 * sizeof(uint32_t));
+    mesh->line_count = faces->lines.length / (2 * sizeof(uint32_t));
+    mesh->lines = copy_numbers(faces->lines.bytes, 2 * mesh->line_count);
+    if (!mesh->triangles || !mesh->lines)
+        return error_memory(error);
+    spread(faces, cuts, faces->corners.bytes, mesh->triangles, sizeof(uint32_t));
+    return faces->values ? spread_values(mesh, faces, cuts, error) : STATUS_OK;
+}
+
+Status mesh_copy(const Mesh *mesh, Mesh *copy, Error *error) {
+    *copy = (Mesh){.triangle_count = mesh->triangle_count,
+                   .triangles = copy_numbers(mesh->triangles, 3 * mesh->triangle_count),
+                   .line_count = mesh->line_count,
+                   .lines = copy_numbers(mesh->lines, 2 * mesh->line_count)};
+    Status status = copy->triangles && copy->lines
+                        ? frame_clone(mesh->vertices, &copy->vertices, error)
+                        : error_memory(error);
+    if (status == STATUS_OK && mesh->corners)
+        status = frame_clone(mesh->corners, &copy->corners, error);
+    if (status != STATUS_OK)
+        mesh_free(copy);
+    return status;
+}
+
+void mesh_free(Mesh *mesh) {
+    frame_destroy(mesh->vertices);
+    frame_destroy(mesh->corners);
+    memory_free(mesh->triangles);
+    memory_free(mesh->lines);
+    *mesh = (Mesh){0};
+}
+
+static MeshAttribute find_floats(const Frame *frame, const char *name, const uint32_t *rows) {
+    int found = frame ? frame_find(&frame->source.info, name) : -1;
+    if (found < 0)
+        return (MeshAttribute){0};
+    const AttributeTypeInfo *type = &ATTRIBUTE_TYPES[frame->source.info.attributes[found].type];
+    return type->integer ? (MeshAttribute){0}
+                         : (MeshAttribute){frame->columns[found], type->components, rows};
+}
+
+MeshAttribute mesh_attribute(const Mesh *mesh, const char *name) {
+    MeshAttribute of_corners = find_floats(mesh->corners, name, NULL);
+    return of_corners.values ? of_corners : find_floats(mesh->vertices, name, mesh->triangles);
 }

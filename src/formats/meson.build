@@ -1,5 +1,9 @@
 library_sources += files(
   'bgeo.c',
+  'clip/clip.c',
+  'clip/numbering.c',
+  'clip/sample.c',
+  'clip/scan.c',
   'csv/layout.c',
   'csv/read.c',
   'csv/row.c',
@@ -13,6 +17,7 @@ library_sources += files(
   'ply/header.c',
   'ply/read.c',
   'ply/write.c',
+  'polygon.c',
   'scalar.c',
   'span.c',
   'spelling.c',

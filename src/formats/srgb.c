@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 
+#include <math.h>
 #include <pthread.h>
 #include <string.h>
 
@@ -82,4 +83,38 @@ void srgb_encode(const void *colors, size_t rows, char *out, size_t stride) {
             for (size_t channel = 0; channel < 3; channel++)
                 out[channel] = look_up(clamped[3 * row + channel]);
     }
+}
+
+/* Dividing the base by 32 divides its power by 4096, and keeps it where fifth_root settles. */
+static double decode_any(double encoded) {
+    if (encoded <= 1 || !isfinite(encoded))
+        return encoded <= 1 ? srgb_decode(encoded) : encoded;
+    double base = (encoded + 0.055) / 1.055, scale = 1;
+    for (; base > 1; base /= 32)
+        scale *= 4096;
+    double root = base * base < 0.008 ? fifth_root(base * base * 32) / 2 : fifth_root(base * base);
+    return scale * base * base * root;
+}
+
+void srgb_decode_floats(float *values, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        values[i] = (float)decode_any(values[i]);
+}
+
+bool srgb_undo_decoding(float *values, size_t count, uint32_t white) {
+    float *decoded = memory_allocate((size_t)white + 1, sizeof *decoded);
+    if (!decoded)
+        return false;
+    for (uint32_t code = 0; code <= white; code++)
+        decoded[code] = (float)srgb_decode((double)code / white);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t low = 0, high = white + 1;
+        while (high - low > 1) {
+            uint32_t middle = (low + high) / 2;
+            *(decoded[middle] <= values[i] ? &low : &high) = middle;
+        }
+        values[i] = (float)((double)low / white);
+    }
+    memory_free(decoded);
+    return true;
 }

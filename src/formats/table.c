@@ -116,6 +116,8 @@ static Status add_attribute(Builder *builder, const Group *group, const Attribut
         return error_prefix(error, "%s: ", builder->table->path);
     bool color = group->builtin == BUILTIN_CD || group->builtin == BUILTIN_ALPHA;
     double white = color ? choose_white(builder->table, group) : 0;
+    if (group->builtin == BUILTIN_CD)
+        builder->frame->color_white = (uint32_t)white;
     for (unsigned i = 0; i < group->count && i < ATTRIBUTE_TYPES[attribute->type].components; i++) {
         Transfer *transfer = &builder->transfers[builder->transfer_count++];
         *transfer = (Transfer){*group->members[i],

@@ -145,6 +145,44 @@ Status frame_add(Frame *frame, const char *name, AttributeType type, void **colu
     return STATUS_OK;
 }
 
+void frame_remove(Frame *frame, size_t attribute) {
+    FrameInfo *info = &frame->source.info;
+    memory_free(frame->columns[attribute]);
+    memory_free(frame->originals[attribute]);
+    size_t last = --info->attribute_count;
+    for (size_t i = attribute; i < last; i++) {
+        info->attributes[i] = info->attributes[i + 1];
+        frame->columns[i] = frame->columns[i + 1];
+        frame->originals[i] = frame->originals[i + 1];
+    }
+    info->attributes[last] = (Attribute){0};
+    frame->columns[last] = frame->originals[last] = NULL;
+}
+
+static void *copy_column(const void *column, uint64_t rows, AttributeType type, bool *failed) {
+    void *copy = column ? memory_allocate(rows, attribute_row_bytes(type)) : NULL;
+    *failed |= column && !copy;
+    return copy ? memcpy(copy, column, rows * attribute_row_bytes(type)) : NULL;
+}
+
+Status frame_clone(const Frame *frame, Frame **copy, Error *error) {
+    const FrameInfo *info = &frame->source.info;
+    TRY(frame_create(info->count, copy, error));
+    **copy = *frame;
+    bool failed = false;
+    for (size_t i = 0; i < info->attribute_count; i++) {
+        (*copy)->columns[i] =
+            copy_column(frame->columns[i], info->count, info->attributes[i].type, &failed);
+        (*copy)->originals[i] =
+            copy_column(frame->originals[i], info->count, ATTRIBUTE_DVEC3, &failed);
+    }
+    if (!failed)
+        return STATUS_OK;
+    frame_destroy(*copy);
+    *copy = NULL;
+    return error_memory(error);
+}
+
 void *frame_column(const Frame *frame, const char *name, AttributeType type) {
     int index = frame_find(&frame->source.info, name);
     bool found = index >= 0 && frame->source.info.attributes[index].type == type;

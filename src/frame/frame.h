@@ -170,12 +170,19 @@ typedef struct Frame {
     /* For each vec3 that was narrowed, the numbers that it was narrowed from; see width.h. */
     double *originals[FRAME_MAX_ATTRIBUTES];
     bool stored_as_float64; /* a file said so of P or v; text and integers do not */
+    uint32_t color_white;   /* if Cd was decoded from whole numbers of sRGB, the one for 1 */
 } Frame;
 
 Status frame_create(uint64_t count, Frame **frame, Error *error);
 
 /* Adds a zeroed column. Refuses a name that is taken or too long, and a column too many. */
 Status frame_add(Frame *frame, const char *name, AttributeType type, void **column, Error *error);
+
+/* Frees a column. Those after it move up. */
+void frame_remove(Frame *frame, size_t attribute);
+
+/* Unlike frame_copy, keeps all that is known of it. On failure `*copy` is null. */
+Status frame_clone(const Frame *frame, Frame **copy, Error *error);
 
 /* Null if there is no attribute of that name and type. */
 void *frame_column(const Frame *frame, const char *name, AttributeType type);

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/unicode.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -84,9 +85,43 @@ void frame_pattern_expand(const char *pattern, const char *name, int32_t frame,
         text_printf(text, "%s.%04d.%s", name, frame, extension);
         return;
     }
-    text_printf(text, "%.*s%0*d%s", (int)(number.start - pattern), pattern, (int)number.width,
-                frame, number.end);
+    frame_pattern_fill(pattern, frame, text);
     /* "shot.####.ply" is how many will write it, and nobody wants "shot.0001.ply.ply". */
     if (strcmp(path_extension(pattern), extension) != 0)
         text_printf(text, ".%s", extension);
+}
+
+size_t frame_pattern_count_numbers(const char *pattern) {
+    size_t count = 0;
+    for (Placeholder number; find_placeholder(pattern, &number); pattern = number.end)
+        count++;
+    return count;
+}
+
+bool frame_pattern_match(const char *pattern, const char *name, int32_t *frame, bool *exact) {
+    Placeholder number;
+    if (!find_placeholder(pattern, &number))
+        return false;
+    size_t before = (size_t)(number.start - pattern), after = strlen(number.end);
+    size_t length = strlen(name);
+    if (length <= before + after || length - before - after > MAX_WIDTH ||
+        strncmp(name, pattern, before) != 0 || strcmp(name + length - after, number.end) != 0)
+        return false;
+    char digits[MAX_WIDTH + 1] = {0}, padded[MAX_WIDTH + 2], *end;
+    memcpy(digits, name + before, length - before - after);
+    long long value = strtoll(digits, &end, 10);
+    if (*end || digits[strspn(digits, "-0123456789")] || value < INT32_MIN || value > INT32_MAX)
+        return false;
+    *frame = (int32_t)value;
+    *exact = number.width <= MAX_WIDTH &&
+             snprintf(padded, sizeof padded, "%0*d", (int)number.width, *frame) > 0 &&
+             strcmp(padded, digits) == 0;
+    return true;
+}
+
+void frame_pattern_fill(const char *pattern, int32_t frame, Text *text) {
+    Placeholder number;
+    if (find_placeholder(pattern, &number))
+        text_printf(text, "%.*s%0*d%s", (int)(number.start - pattern), pattern, (int)number.width,
+                    frame, number.end);
 }

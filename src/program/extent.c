@@ -67,9 +67,12 @@ static Interval offsets_along(const Scene *scene, const Shape *shape, const Fram
                           points->source.info.bounds.max[axis]};
     double size = length_of(scene, shape, "size", &shape->size, axis);
     Interval interval = EMPTY;
-    for (size_t corner = 0; corner < 3 * shape->mesh.triangle_count; corner++)
-        widen(&interval, size * shape->mesh.corners[3 * corner + (size_t)axis]);
-    if (shape->mesh.triangle_count > 0)
+    const Clip *clip = shape->input.clip;
+    for (size_t i = 0; clip && i < clip_sample_count(clip); i++) {
+        widen(&interval, size * clip_sample(clip, i)->low[axis]);
+        widen(&interval, size * clip_sample(clip, i)->high[axis]);
+    }
+    if (clip)
         return interval;
     double half = size / 2 + length_of(scene, shape, "radius", &shape->radius, 0) +
                   length_of(scene, shape, "thickness", &shape->thickness, 0) / 2;

@@ -4,6 +4,7 @@ library_sources += files(
   'attributes.c',
   'births.c',
   'build.c',
+  'clips.c',
   'colliders/box.c',
   'colliders/collider.c',
   'colliders/plane.c',

@@ -1,4 +1,4 @@
-/* Points and meshes, from the scene's own lists or from files. */
+/* Points, from the scene's own lists or from files. */
 #include "base/file.h"
 #include "base/path.h"
 #include "frame/width.h"
@@ -10,7 +10,7 @@
 #include <string.h>
 #include <strings.h>
 
-static Input *add_input(Reader *reader, bool from_file) {
+Input *inputs_add(Reader *reader, bool from_file) {
     Input *input = reader_allocate(reader, 1, sizeof *input);
     if (input) {
         input->from_file = from_file;
@@ -23,7 +23,7 @@ static Input *add_input(Reader *reader, bool from_file) {
 void inputs_free(Input *inputs) {
     for (; inputs; inputs = inputs->older) {
         frame_destroy(inputs->owner);
-        format_free_mesh(&inputs->mesh);
+        clip_close(inputs->clip);
     }
 }
 
@@ -47,8 +47,7 @@ static float *add_low_column(Reader *reader, const Node *node, Frame *frame, con
     return add_column(reader, node, frame, &(PointColumn){low, ATTRIBUTE_VEC3});
 }
 
-/* `other_cure` ends the message. */
-static void warn_of_narrowing(Reader *reader, const Node *node, const Narrowing *narrowing,
+void inputs_warn_of_narrowing(Reader *reader, const Node *node, const Narrowing *narrowing,
                               const char *other_cure) {
     if (narrowing_shows(narrowing))
         reader_warn(
@@ -63,7 +62,8 @@ static void warn_of_narrowing(Reader *reader, const Node *node, const Narrowing 
 
 static void warn_of_narrowed_points(Reader *reader, const Node *node, const Frame *points) {
     if (!is_extended(reader))
-        warn_of_narrowing(reader, node, &points->narrowing, ", or set \"precision\": \"extended\"");
+        inputs_warn_of_narrowing(reader, node, &points->narrowing,
+                                 ", or set \"precision\": \"extended\"");
 }
 
 static void read_list(Reader *reader, const Node *owner, const PointColumn *column, Frame *frame) {
@@ -292,7 +292,7 @@ bool scene_points_are_baked(const Frame *points) {
 
 const Frame *points_read(Reader *reader, const Node *owner, const char *path,
                          const PointColumn *columns, bool attractors) {
-    Input *input = add_input(reader, path != NULL);
+    Input *input = inputs_add(reader, path != NULL);
     if (!input)
         return NULL;
     if (path) {
@@ -327,10 +327,7 @@ uint64_t inputs_digest(const Input *inputs) {
     for (; inputs; inputs = inputs->older) {
         if (!inputs->from_file)
             continue;
-        const Mesh *mesh = &inputs->mesh;
-        uint64_t contents = inputs->owner ? digest_frame(inputs->owner)
-                                          : digest_bytes(0, mesh->corners,
-                                                         mesh->triangle_count * 9 * sizeof(float));
+        uint64_t contents = inputs->clip ? inputs->clip_digest : digest_frame(inputs->owner);
         digest = digest_bytes(digest, &contents, sizeof contents);
     }
     return digest;
@@ -350,40 +347,3 @@ const KeyKind KIND_POINTS = {.digest = digest_points, .schema = VECTORS_SCHEMA};
 const KeyKind KIND_VECTORS = {.schema = VECTORS_SCHEMA};
 const KeyKind KIND_NUMBERS = {.schema =
                                   JSON_TEXT({"type" : "array", "items" : {"type" : "number"}})};
-
-static bool has_area(const float *corners) {
-    double a[3], b[3];
-    for (int i = 0; i < 3; i++) {
-        a[i] = (double)corners[3 + i] - corners[i];
-        b[i] = (double)corners[6 + i] - corners[i];
-    }
-    return a[0] * b[1] != a[1] * b[0] || a[1] * b[2] != a[2] * b[1] || a[2] * b[0] != a[0] * b[2];
-}
-
-static void read_mesh(Reader *reader, const Node *node, const Key *key, void *record) {
-    const char *path = reader_path(reader, node);
-    Input *input = path ? add_input(reader, true) : NULL;
-    Error error = {0};
-    if (!input ||
-        !reader_accept(reader, node, format_load_mesh(path, &input->mesh, &error), &error))
-        return;
-    const Mesh *mesh = &input->mesh;
-    warn_of_narrowing(reader, node, &mesh->narrowing, "");
-    bool area = false;
-    for (size_t i = 0; i < mesh->triangle_count * 9; i++) {
-        if (!isfinite(mesh->corners[i])) {
-            reader_mistake(reader, node, "%s: a corner of triangle %zu is not finite", path,
-                           i / 9 + 1);
-            return;
-        }
-        area = area || (i % 9 == 8 && has_area(mesh->corners + i - 8));
-    }
-    if (!area)
-        reader_mistake(
-            reader, node,
-            "%s: no face has any area; for its points alone, make it the source's \"file\"", path);
-    *(Mesh *)key_field(key, record) = *mesh;
-}
-
-const KeyKind KIND_MESH = {.read = read_mesh,
-                           .schema = JSON_TEXT({"type" : "string", "minLength" : 1})};

@@ -95,6 +95,14 @@ const char *reader_place(Reader *reader, const Node *node) {
     return keep_text(reader, &text);
 }
 
+void reader_note_path(Reader *reader, const char *path) {
+    ScenePath *noted = path ? reader_allocate(reader, 1, sizeof *noted) : NULL;
+    if (noted) {
+        *noted = (ScenePath){path, reader->store->paths};
+        reader->store->paths = noted;
+    }
+}
+
 const char *reader_path(Reader *reader, const Node *node) {
     const char *path = json_string(node->json);
     if (!path || !*path || json_is_mended(node->json)) {
@@ -103,11 +111,7 @@ const char *reader_path(Reader *reader, const Node *node) {
     }
     bool from_command_line = json_place(reader->document, node->json).line == 0;
     path = reader_keep(reader, path_beside(from_command_line ? "" : reader->path, path));
-    ScenePath *noted = path ? reader_allocate(reader, 1, sizeof *noted) : NULL;
-    if (noted) {
-        *noted = (ScenePath){path, reader->store->paths};
-        reader->store->paths = noted;
-    }
+    reader_note_path(reader, path);
     return path;
 }
 

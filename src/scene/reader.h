@@ -32,11 +32,12 @@ static inline bool node_has(const Node *object, const char *key) {
     return json_member(object->json, key) != NULL;
 }
 
-/* Points or a mesh that a scene owns. */
+/* Points or a clip that a scene owns. */
 typedef struct Input {
     Frame points; /* first, so that a source's `points` leads back here; a view of `owner` */
     Frame *owner;
-    Mesh mesh;
+    Clip *clip;
+    uint64_t clip_digest;
     bool from_file, from_bake;
     struct Input *older;
 } Input;
@@ -81,6 +82,9 @@ const char *reader_place(Reader *reader, const Node *node);
 
 /* A path as seen from the working directory, or null. */
 const char *reader_path(Reader *reader, const Node *node);
+
+/* Adds to the scene's paths one that lives as long as it does. Accepts null. */
+void reader_note_path(Reader *reader, const char *path);
 
 void reader_mistake(Reader *reader, const Node *node, const char *format, ...) PRINTF_LIKE(3);
 

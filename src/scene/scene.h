@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/memory.h"
-#include "formats/formats.h"
+#include "formats/clip.h"
 #include "frame/list.h"
 #include "scene/value.h"
 
@@ -57,6 +57,17 @@ static inline Moment timeline_moment(const Timeline *time, int64_t step, double 
                     .step = (double)step};
 }
 
+/* Geometry that a scene names; see scene/clips.h. */
+typedef struct ClipInput {
+    const char *file;
+    const char *const *paths; /* of objects in an Alembic file */
+    size_t path_count;
+    ClipAxis up_axis;
+    ClipColors color_space;
+    bool bare;        /* only positions are read, and only they are in the fingerprint */
+    const Clip *clip; /* the scene owns it */
+} ClipInput;
+
 /* Forces, colliders and shapes are described in scene/descriptors.h. */
 typedef struct Shape {
     int type;                 /* 0 is a point */
@@ -64,7 +75,7 @@ typedef struct Shape {
     Value radius, inner_radius, thickness;
     bool surface;
     uint32_t resolution[3]; /* of a grid; each at least 1 */
-    Mesh mesh;              /* has area */
+    ClipInput input;        /* of a mesh, which has area */
 } Shape;
 
 /* A factor over a particle's life, linear between stops. No stops means none. */

@@ -77,7 +77,7 @@ uint64_t attributes_digest_values(const CustomAttribute *attributes, size_t coun
                                   const Value *values);
 
 /* points.c */
-extern const KeyKind KIND_POINTS, KIND_VECTORS, KIND_NUMBERS, KIND_MESH;
+extern const KeyKind KIND_POINTS, KIND_VECTORS, KIND_NUMBERS;
 
 /* What a source or an attractor group takes from `points` or from a file. */
 typedef struct PointColumn {
@@ -91,5 +91,10 @@ typedef struct PointColumn {
 /* Reads the owner's `points`, or the file at `path` unless that is null. Null after a mistake. */
 const Frame *points_read(Reader *reader, const Node *owner, const char *path,
                          const PointColumn *columns, bool attractors);
+Input *inputs_add(Reader *reader, bool from_file);
+
+/* `other_cure` ends the message. */
+void inputs_warn_of_narrowing(Reader *reader, const Node *node, const Narrowing *narrowing,
+                              const char *other_cure);
 uint64_t inputs_digest(const Input *inputs);
 void inputs_free(Input *inputs);

@@ -1,5 +1,5 @@
 /* Point files, meshes and frames of every format. The content chooses the reader. */
-#include "formats/formats.h"
+#include "formats/clip.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     Error error = {0};
@@ -9,10 +9,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     text_append_bytes(&file, bytes, size);
     format_parse(&file, "fuzz", &frame, &format, &error);
     frame_destroy(frame);
-    if (format && format->read_mesh) {
+    for (int kind = CLIP_MESH; format && format->read_mesh && kind <= CLIP_CURVES; kind++) {
         Mesh mesh;
-        format_parse_mesh(&file, "fuzz", &mesh, &error);
-        format_free_mesh(&mesh);
+        clip_parse(&file, "fuzz", (ClipKind)kind, &mesh, &error);
+        mesh_free(&mesh);
     }
     text_free(&file);
     /* A Text has room to spare after its end, where reading too far would go unnoticed. */

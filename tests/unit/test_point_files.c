@@ -2,7 +2,7 @@
 #include "unit.h"
 
 #include "base/memory.h"
-#include "formats/formats.h"
+#include "formats/clip.h"
 
 #include <math.h>
 
@@ -165,7 +165,7 @@ static const Case REFUSED[] = {
 static Status parse(const Case *file, size_t size, Frame **frame, Mesh *mesh, Error *error) {
     Text text = {0};
     text_append_bytes(&text, file->bytes, size);
-    Status status = mesh ? format_parse_mesh(&text, file->name, mesh, error)
+    Status status = mesh ? clip_parse(&text, file->name, CLIP_MESH, mesh, error)
                          : format_parse(&text, file->name, frame, NULL, error);
     text_free(&text);
     return status;
@@ -195,7 +195,7 @@ static void check_prefixes(const Case *file, bool as_mesh, Error *error) {
         if (status != STATUS_OK)
             assert_fails(status, STATUS_INVALID, file->name);
         frame_destroy(frame);
-        format_free_mesh(&mesh);
+        mesh_free(&mesh);
     }
 }
 
@@ -234,8 +234,12 @@ TEST(mistakes_are_named_with_their_place) {
 
 static double area_of(const Mesh *mesh) {
     double area = 0;
-    for (const float *a = mesh->corners; a < mesh->corners + 9 * mesh->triangle_count; a += 9)
-        area += fabsf((a[3] - a[0]) * (a[8] - a[2]) - (a[5] - a[2]) * (a[6] - a[0])) / 2;
+    for (size_t i = 0; i < 3 * mesh->triangle_count; i += 3) {
+        const float *a = mesh_positions(mesh) + (size_t)3 * mesh->triangles[i];
+        const float *b = mesh_positions(mesh) + (size_t)3 * mesh->triangles[i + 1];
+        const float *c = mesh_positions(mesh) + (size_t)3 * mesh->triangles[i + 2];
+        area += fabsf((b[0] - a[0]) * (c[2] - a[2]) - (b[2] - a[2]) * (c[0] - a[0])) / 2;
+    }
     return area;
 }
 
@@ -258,7 +262,7 @@ TEST(a_concave_face_is_covered_exactly) {
         assert_ok(parse(file, file->size, NULL, &mesh, error));
         assert_int_equal(mesh.triangle_count, 6);
         assert_true(area_of(&mesh) == 7);
-        format_free_mesh(&mesh);
+        mesh_free(&mesh);
         check_prefixes(file, true, error);
     }
 }
@@ -278,7 +282,7 @@ TEST(a_broken_mesh_is_refused) {
     for (const Case *file = files; file < files + COUNT_OF(files); file++) {
         Mesh mesh;
         assert_fails(parse(file, file->size, NULL, &mesh, error), STATUS_INVALID, file->expected);
-        assert_null(mesh.corners);
+        assert_null(mesh.triangles);
     }
 }
 

@@ -195,7 +195,8 @@ TEST(files_give_known_columns_only) {
 TEST(meshes_need_area) {
     const char *members = "'particles': [{'count': 5, 'shape': {'type': 'mesh', 'file': 'm.obj'}}]";
     save("shot/m.obj", "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3 4\n");
-    assert_int_equal(scene_of(members)->sources->shape.mesh.triangle_count, 2);
+    assert_int_equal(clip_sample(scene_of(members)->sources->shape.input.clip, 0)->triangle_count,
+                     2);
     save("shot/m.obj", "v 0 0 0\nv 1 1 1\nv 2 2 2\nf 1 2 3\n");
     Scene *none;
     assert_fails(try_scene(members, &none, error), STATUS_INVALID, "area");

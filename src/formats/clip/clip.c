@@ -1,0 +1,206 @@
+#include "base/memory.h"
+#include "formats/clip/parts.h"
+
+/* Of all the samples that the files hold, needed or not. */
+static size_t count_offered(const Clip *clip) {
+    return size_max(clip->numbering.count, 1);
+}
+
+static double offered_frame(const Clip *clip, size_t index) {
+    return clip->numbering.count > 0 ? clip->numbering.frames[index] : clip->request.first_frame;
+}
+
+static Status choose_samples(Clip *clip, Error *error) {
+    const ClipRequest *request = &clip->request;
+    size_t offered = count_offered(clip), first = 0;
+    while (first + 1 < offered && offered_frame(clip, first + 1) <= request->first_frame)
+        first++;
+    size_t last = first;
+    while (last + 1 < offered && offered_frame(clip, last) < request->last_frame)
+        last++;
+    if (clip->numbering.count > 0)
+        TRY(numbering_check_gaps(request->file, &clip->numbering, first, last, error));
+    clip->animated = clip->numbering.count > 0 || offered > 1;
+    clip->skipped = first;
+    clip->count = last - first + 1;
+    clip->entries = memory_allocate(clip->count, sizeof *clip->entries);
+    if (!clip->entries)
+        return error_memory(error);
+    for (size_t i = 0; i < clip->count; i++)
+        clip->entries[i].sample.frame = offered_frame(clip, first + i);
+    return STATUS_OK;
+}
+
+static Status open_files(Clip *clip, Error *error) {
+    const ClipRequest *request = &clip->request;
+    clip->cache = memory_allocate(1, sizeof *clip->cache);
+    if (!clip->cache)
+        return error_memory(error);
+    pthread_mutex_init(&clip->cache->lock, NULL);
+    TRY(numbering_find(request->file, &clip->numbering, error));
+    if (request->path_count > 0)
+        return error_set(error, STATUS_INVALID,
+                         "%s: \"path\" picks objects in an Alembic file, and this is not one; "
+                         "remove it",
+                         request->file);
+    TRY(choose_samples(clip, error));
+    return clip_scan(clip, error);
+}
+
+Status clip_open(const ClipRequest *request, Clip **clip, Error *error) {
+    *clip = memory_allocate(1, sizeof **clip);
+    if (!*clip)
+        return error_memory(error);
+    (*clip)->request = *request;
+    Status status = open_files(*clip, error);
+    if (status != STATUS_OK) {
+        clip_close(*clip);
+        *clip = NULL;
+    }
+    return status;
+}
+
+void clip_close(Clip *clip) {
+    if (!clip)
+        return;
+    if (clip->cache) {
+        pthread_mutex_destroy(&clip->cache->lock);
+        text_free(&clip->cache->cuts);
+    }
+    memory_free(clip->cache);
+    mesh_free(&clip->still);
+    memory_free(clip->entries);
+    memory_free(clip->numbering.frames);
+    memory_free(clip);
+}
+
+size_t clip_sample_count(const Clip *clip) {
+    return clip->count;
+}
+
+const ClipSample *clip_sample(const Clip *clip, size_t index) {
+    return &clip->entries[index].sample;
+}
+
+bool clip_is_animated(const Clip *clip) {
+    return clip->animated;
+}
+
+size_t clip_find(const Clip *clip, double frame) {
+    size_t low = 0, high = clip->count;
+    while (high - low > 1) {
+        size_t middle = low + (high - low) / 2;
+        *(clip->entries[middle].sample.frame <= frame ? &low : &high) = middle;
+    }
+    return low;
+}
+
+static unsigned count_floats(const FrameInfo *info, const char *name) {
+    int found = frame_find(info, name);
+    const AttributeTypeInfo *type =
+        found < 0 ? NULL : &ATTRIBUTE_TYPES[info->attributes[found].type];
+    return type && !type->integer ? type->components : 0;
+}
+
+unsigned clip_attribute_components(const Clip *clip, const char *name) {
+    unsigned components = count_floats(&clip->corner_attributes, name);
+    return components > 0 ? components : count_floats(&clip->vertex_attributes, name);
+}
+
+const Mesh *clip_still(const Clip *clip) {
+    return clip->count == 1 ? &clip->still : NULL;
+}
+
+const Narrowing *clip_narrowing(const Clip *clip) {
+    return &clip->narrowing;
+}
+
+bool clip_print_sequence_file(const Clip *clip, size_t index, Text *text) {
+    if (index < clip->numbering.count)
+        numbering_print_file(clip->request.file, clip->numbering.frames[index], text);
+    return index < clip->numbering.count;
+}
+
+void clip_print_file(const Clip *clip, size_t index, Text *text) {
+    if (!clip_print_sequence_file(clip, clip->skipped + index, text))
+        text_append(text, clip->request.file);
+}
+
+Status clip_blame(const Clip *clip, size_t index, Error *error) {
+    Text path = {0};
+    clip_print_file(clip, index, &path);
+    Status status = path.failed ? error_memory(error) : error_prefix(error, "%s: ", path.bytes);
+    text_free(&path);
+    return status;
+}
+
+static Status load_file(const Clip *clip, size_t index, RawSample *raw, Error *error) {
+    Text path = {0};
+    clip_print_file(clip, index, &path);
+    Status status = path.failed ? error_memory(error)
+                                : format_load_faces(path.bytes, &raw->vertices, &raw->faces, error);
+    text_free(&path);
+    return status;
+}
+
+Status clip_load(const Clip *clip, size_t index, RawSample *raw, Error *error) {
+    *raw = sample_begin(&clip->request);
+    TRY(load_file(clip, index, raw, error));
+    return sample_settle(raw, &clip->request, error) == STATUS_OK ? STATUS_OK
+                                                                  : clip_blame(clip, index, error);
+}
+
+static Status load_again(const Clip *clip, size_t index, RawSample *raw, Error *error) {
+    TRY(clip_load(clip, index, raw, error));
+    if (sample_digest(raw, sample_digest_topology(raw)) == clip->entries[index].contents)
+        return STATUS_OK;
+    error_replace(error, STATUS_INVALID,
+                  "the file has changed since the run began; let the export finish, and run again");
+    return clip_blame(clip, index, error);
+}
+
+/* `first` is the run's first sample, or null if that is not at hand. */
+static Status fill_cache(const Clip *clip, size_t run, const RawSample *first, Error *error) {
+    CutCache *cache = clip->cache;
+    RawSample loaded = {0};
+    text_free(&cache->cuts);
+    Status status = first ? STATUS_OK : load_again(clip, run, &loaded, error);
+    first = first ? first : &loaded;
+    if (status == STATUS_OK)
+        status = faces_find_cuts(&first->faces, first->vertices, &cache->cuts, error);
+    sample_free(&loaded);
+    cache->run = run;
+    cache->filled = status == STATUS_OK;
+    return status;
+}
+
+static Status find_cuts(const Clip *clip, size_t index, const RawSample *raw, Text *cuts,
+                        Error *error) {
+    size_t run = clip->entries[index].sample.topology;
+    if (!clip->entries[run].concave)
+        return STATUS_OK;
+    CutCache *cache = clip->cache;
+    pthread_mutex_lock(&cache->lock);
+    Status status = cache->filled && cache->run == run
+                        ? STATUS_OK
+                        : fill_cache(clip, run, index == run ? raw : NULL, error);
+    text_append_bytes(cuts, cache->cuts.bytes, cache->cuts.length);
+    pthread_mutex_unlock(&cache->lock);
+    return status == STATUS_OK ? text_check(cuts, error) : status;
+}
+
+Status clip_read(const Clip *clip, size_t index, Mesh *mesh, Error *error) {
+    if (clip->count == 1)
+        return mesh_copy(&clip->still, mesh, error);
+    RawSample raw;
+    Text cuts = {0};
+    *mesh = (Mesh){0};
+    Status status = load_again(clip, index, &raw, error);
+    if (status == STATUS_OK)
+        status = find_cuts(clip, index, &raw, &cuts, error);
+    if (status == STATUS_OK)
+        status = sample_finish(&raw, &cuts, mesh, error);
+    text_free(&cuts);
+    sample_free(&raw);
+    return status;
+}

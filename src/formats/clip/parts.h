@@ -1,0 +1,82 @@
+/* What the files of a clip share. */
+#pragma once
+
+#include "formats/clip.h"
+
+#include <pthread.h>
+
+/* numbering.c. The frames of the files that a pattern names, ascending. */
+typedef struct Numbering {
+    int32_t *frames;
+    size_t count, capacity;
+} Numbering;
+
+/* Finds none if `path` is no pattern, or is a file's own name. */
+Status numbering_find(const char *path, Numbering *numbering, Error *error);
+void numbering_print_file(const char *path, int32_t frame, Text *text);
+
+/* Refuses if a frame is missing between two of the files, which are given by their places. */
+Status numbering_check_gaps(const char *path, const Numbering *numbering, size_t first, size_t last,
+                            Error *error);
+
+/* sample.c. A sample before its polygons are cut into triangles. */
+typedef struct RawSample {
+    Frame *vertices;
+    Faces faces;
+} RawSample;
+
+/* An empty one, for a reader to fill. */
+RawSample sample_begin(const ClipRequest *request);
+
+/* Checks what was read, drops what is not wanted, and brings the rest to our axes and colours. */
+Status sample_settle(RawSample *raw, const ClipRequest *request, Error *error);
+uint64_t sample_digest_topology(const RawSample *raw);
+uint64_t sample_digest(const RawSample *raw, uint64_t topology);
+
+/* Fills in the counts and the bounds. */
+void sample_measure(const RawSample *raw, ClipSample *sample);
+bool sample_is_empty(const ClipSample *sample, ClipKind kind);
+Status sample_refuse_empty(const char *path, ClipKind kind, Error *error);
+
+/* Takes the vertices from `raw`. */
+Status sample_finish(RawSample *raw, const Text *cuts, Mesh *mesh, Error *error);
+void sample_free(RawSample *raw);
+
+typedef struct ClipEntry {
+    ClipSample sample;
+    uint64_t contents, topology; /* digests of the raw sample */
+    bool concave;
+} ClipEntry;
+
+/* How the concave polygons of the run that was read last are cut. */
+typedef struct CutCache {
+    pthread_mutex_t lock;
+    bool filled;
+    size_t run;
+    Text cuts;
+} CutCache;
+
+struct Clip {
+    ClipRequest request;
+    Numbering numbering;
+    bool animated;
+    size_t skipped; /* files or times before the first sample */
+    size_t count;
+    ClipEntry *entries;
+    Mesh still;
+    CutCache *cache;
+
+    /* Of the first sample that is not empty. */
+    size_t example;
+    FrameInfo vertex_attributes, corner_attributes;
+    Narrowing narrowing;
+};
+
+/* clip.c. `raw` is the caller's to free, even after a failure. */
+Status clip_load(const Clip *clip, size_t index, RawSample *raw, Error *error);
+
+/* Puts a sample's file in front of a message. */
+Status clip_blame(const Clip *clip, size_t index, Error *error);
+
+/* scan.c. Reads every sample, and fills in all of the entries but their frames. */
+Status clip_scan(Clip *clip, Error *error);

@@ -1,0 +1,114 @@
+/* The first reading of a clip's samples. Each thread holds one at a time. */
+#include "base/hash.h"
+#include "base/memory.h"
+#include "base/pool.h"
+#include "base/stop.h"
+#include "formats/clip/parts.h"
+
+enum {
+    MOST_THREADS = 8,
+    MOST_ELEMENTS_AT_ONCE = 32 * 1000 * 1000, /* vertices and triangles, over all the threads */
+};
+
+typedef struct Scan {
+    Clip *clip;
+    pthread_mutex_t lock;
+    size_t next;
+    size_t end; /* lowered to a sample that fails, so that the first such is the one reported */
+    Error failure;
+} Scan;
+
+static void offer_example(Scan *scan, size_t index, const RawSample *raw) {
+    Clip *clip = scan->clip;
+    pthread_mutex_lock(&scan->lock);
+    if (index < clip->example) {
+        clip->example = index;
+        clip->vertex_attributes = raw->vertices->source.info;
+        clip->corner_attributes =
+            raw->faces.values ? raw->faces.values->source.info : (FrameInfo){0};
+        clip->narrowing = raw->vertices->narrowing;
+    }
+    pthread_mutex_unlock(&scan->lock);
+}
+
+static Status examine(Scan *scan, size_t index, RawSample *raw, Text *cuts, Error *error) {
+    Clip *clip = scan->clip;
+    ClipEntry *entry = &clip->entries[index];
+    TRY(clip_load(clip, index, raw, error));
+    if (faces_find_cuts(&raw->faces, raw->vertices, cuts, error) != STATUS_OK)
+        return clip_blame(clip, index, error);
+    entry->concave = cuts->length > 0;
+    entry->topology = sample_digest_topology(raw);
+    entry->contents = sample_digest(raw, entry->topology);
+    sample_measure(raw, &entry->sample);
+    if (!sample_is_empty(&entry->sample, clip->request.kind))
+        offer_example(scan, index, raw);
+    return clip->count == 1 ? sample_finish(raw, cuts, &clip->still, error) : STATUS_OK;
+}
+
+static Status scan_one(Scan *scan, size_t index, Error *error) {
+    RawSample raw = {0};
+    Text cuts = {0};
+    Status status = examine(scan, index, &raw, &cuts, error);
+    text_free(&cuts);
+    sample_free(&raw);
+    return status;
+}
+
+static bool take_next(Scan *scan, size_t *index) {
+    pthread_mutex_lock(&scan->lock);
+    *index = scan->next++;
+    bool taken = *index < scan->end;
+    pthread_mutex_unlock(&scan->lock);
+    return taken;
+}
+
+static Status scan_some(void *context, Error *error) {
+    Scan *scan = context;
+    for (size_t index; take_next(scan, &index);) {
+        if ((stop_signal() ? stop_error(error) : scan_one(scan, index, error)) == STATUS_OK)
+            continue;
+        pthread_mutex_lock(&scan->lock);
+        if (index < scan->end) {
+            scan->end = index;
+            scan->failure = *error;
+        }
+        pthread_mutex_unlock(&scan->lock);
+    }
+    return STATUS_OK;
+}
+
+static Status scan_all(Scan *scan, Error *error) {
+    TRY(scan_one(scan, 0, error));
+    const ClipSample *first = &scan->clip->entries[0].sample;
+    size_t fitting = MOST_ELEMENTS_AT_ONCE / (first->vertex_count + first->triangle_count + 1);
+    size_t threads = size_min(size_min(pool_processor_count(), MOST_THREADS), size_max(fitting, 1));
+    if (scan->end > 1)
+        TRY(pool_run(size_min(threads, scan->end - 1), scan_some, scan, error));
+    if (scan->failure.status != STATUS_OK)
+        *error = scan->failure;
+    return scan->failure.status;
+}
+
+static void find_runs(Clip *clip) {
+    for (size_t i = 0, run = 0; i < clip->count; i++) {
+        ClipEntry *entry = &clip->entries[i];
+        run = entry->topology == clip->entries[run].topology ? run : i;
+        const ClipEntry *first = &clip->entries[run];
+        const uint64_t parts[] = {entry->contents, first->concave ? first->contents : 0};
+        entry->sample.topology = run;
+        entry->sample.digest = hash_bytes(parts, sizeof parts);
+    }
+}
+
+Status clip_scan(Clip *clip, Error *error) {
+    Scan scan = {clip, PTHREAD_MUTEX_INITIALIZER, 1, clip->count};
+    clip->example = SIZE_MAX;
+    Status status = scan_all(&scan, error);
+    pthread_mutex_destroy(&scan.lock);
+    TRY(status);
+    find_runs(clip);
+    if (clip->example == SIZE_MAX && clip->request.kind != CLIP_POINTS)
+        return sample_refuse_empty(clip->request.file, clip->request.kind, error);
+    return STATUS_OK;
+}

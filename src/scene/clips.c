@@ -1,0 +1,96 @@
+#include "scene/clips.h"
+
+#include "base/hash.h"
+#include "scene/sections.h"
+
+#include <math.h>
+
+const char *const CLIP_AXIS_NAMES[] = {[CLIP_Y_UP] = "Y", [CLIP_Z_UP] = "Z", NULL};
+
+const char *const CLIP_COLOR_NAMES[] = {[CLIP_COLORS_AUTO] = "auto",
+                                        [CLIP_COLORS_LINEAR] = "linear",
+                                        [CLIP_COLORS_SRGB] = "srgb",
+                                        NULL};
+
+static void add_object_path(Reader *reader, const Node *node, const char **paths, size_t *count) {
+    const char *path = json_string(node->json);
+    if (!path || !*path)
+        reader_expected(reader, node, "an object's path, such as \"/hero/body\"");
+    else if ((paths[*count] = reader_keep(reader, memory_copy_string(path))))
+        ++*count;
+}
+
+static void read_object_paths(Reader *reader, const Node *node, const Key *key, void *record) {
+    ClipInput *input = key_field(key, record);
+    bool listed = json_type(node->json) == JSON_ARRAY && node_count(node) > 0;
+    if (listed && !reader_container(reader, node, JSON_ARRAY, CLIP_MAX_PATHS))
+        return;
+    const char **paths = reader_allocate(reader, listed ? node_count(node) : 1, sizeof *paths);
+    input->paths = paths;
+    if (paths && !listed)
+        add_object_path(reader, node, paths, &input->path_count);
+    if (paths && listed)
+        FOR_EACH_NODE (item, node)
+            add_object_path(reader, &item, paths, &input->path_count);
+}
+
+const KeyKind KIND_OBJECT_PATHS = {
+    .read = read_object_paths,
+    .schema = JSON_TEXT({
+        "type" : [ "string", "array" ],
+        "minLength" : 1,
+        "minItems" : 1,
+        "items" : {"type" : "string", "minLength" : 1}
+    }),
+};
+
+/* As digest_bytes of the three positions of each triangle in turn. */
+static uint64_t digest_triangles(const Mesh *mesh) {
+    const float *positions = mesh_positions(mesh);
+    Hasher hasher;
+    hash_begin(&hasher);
+    for (size_t i = 0; i < 3 * mesh->triangle_count; i++)
+        hash_update(&hasher, positions + (size_t)3 * mesh->triangles[i], 3 * sizeof(float));
+    const uint64_t pair[] = {0, hash_end(&hasher)};
+    return hash_bytes(pair, sizeof pair) | 1;
+}
+
+static uint64_t digest_clip(const Clip *clip, const ClipRequest *request) {
+    if (!clip_is_animated(clip) && request->kind == CLIP_MESH && request->bare)
+        return digest_triangles(clip_still(clip));
+    return clip_sample(clip, 0)->digest;
+}
+
+static void note_sequence_files(Reader *reader, const Clip *clip) {
+    Text path = {0};
+    for (size_t i = 0; !reader->out_of_memory && clip_print_sequence_file(clip, i, &path); i++) {
+        reader->out_of_memory |= path.failed;
+        reader_note_path(reader, reader_keep(reader, memory_copy_string(text_string(&path))));
+        text_truncate(&path, 0);
+    }
+    text_free(&path);
+}
+
+void clip_input_open(Reader *reader, const Node *node, ClipInput *input, ClipKind kind) {
+    const Timeline *time = &reader->store->scene.time;
+    double first = (double)time->start - time->preroll;
+    const ClipRequest request = {.file = input->file,
+                                 .paths = input->paths,
+                                 .path_count = input->path_count,
+                                 .kind = kind,
+                                 .up_axis = input->up_axis,
+                                 .color_space = input->color_space,
+                                 .bare = input->bare,
+                                 .first_frame = first,
+                                 .last_frame = fmax(time->end, first + 1),
+                                 .fps = time->fps};
+    Node file = node_member(node, "file");
+    Input *owner = input->file ? inputs_add(reader, true) : NULL;
+    Error error = {0};
+    if (!owner || !reader_accept(reader, &file, clip_open(&request, &owner->clip, &error), &error))
+        return;
+    input->clip = owner->clip;
+    owner->clip_digest = digest_clip(owner->clip, &request);
+    note_sequence_files(reader, owner->clip);
+    inputs_warn_of_narrowing(reader, &file, clip_narrowing(owner->clip), "");
+}
