@@ -52,6 +52,7 @@ static void write_header(const BakeDescription *description, const SavedRun *sav
     field_write_hash(&json, "bake", description->id);
     json_write_integer(&json, "numerics", description->numerics);
     field_write_fingerprint(&json, "fingerprint", &description->fingerprint);
+    field_write_stamp(&json, "samples", sample_log_stamp(description->samples, saved->state.frame));
     json_write_integer(&json, "shard", description->shard);
     json_write_integer(&json, "shard_count", description->shard_count);
     write_run_state(&json, &saved->state);
@@ -198,6 +199,12 @@ static Status read_header(const Json *header, const char *path, const BakeDescri
     info->count = checkpoint->state.rows;
     if (!belongs_to(header, description))
         return error_set(error, STATUS_INVALID, "%s: a checkpoint of another bake", path);
+    SampleStamp stamp;
+    if (!field_read_stamp(json_member(header, "samples"), &stamp))
+        return damaged(path, error);
+    if (description->samples && !sample_log_agrees(description->samples, info->number, stamp))
+        return error_set(error, STATUS_INVALID,
+                         "%s: a checkpoint from before an input file changed", path);
     return STATUS_OK;
 }
 

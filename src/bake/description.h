@@ -42,6 +42,7 @@ typedef struct BakeDescription {
     uint32_t shard, shard_count; /* the count is 0 in a whole bake */
     BakeOutput merged;           /* of a shard: what merging writes */
     FrameList frames;            /* those that make the bake complete */
+    const SampleLog *samples; /* or null. Not stored: records and checkpoints have their stamps. */
 } BakeDescription;
 
 /* The members alone, in an object that the caller opens and closes. */

@@ -25,6 +25,24 @@ bool field_read_string(const Json *value, char *string, size_t capacity) {
     return copy_string(json_string(value), string, capacity);
 }
 
+void field_write_stamp(JsonWriter *json, const char *key, SampleStamp stamp) {
+    if (sample_stamp_equal(stamp, (SampleStamp){0}))
+        return;
+    json_begin_array(json, key, JSON_INLINE);
+    field_write_hash(json, NULL, stamp.sum);
+    field_write_hash(json, NULL, stamp.keyed_sum);
+    json_end_array(json);
+}
+
+bool field_read_stamp(const Json *value, SampleStamp *stamp) {
+    *stamp = (SampleStamp){0};
+    if (!value)
+        return true;
+    return json_type(value) == JSON_ARRAY && json_count(value) == 2 &&
+           field_read_hash(json_first(value), &stamp->sum) &&
+           field_read_hash(json_next(json_first(value)), &stamp->keyed_sum);
+}
+
 void field_write_fingerprint(JsonWriter *json, const char *key, const Fingerprint *fingerprint) {
     json_begin_object(json, key, JSON_LINES);
     for (size_t i = 0; i < fingerprint->count; i++)

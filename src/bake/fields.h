@@ -5,6 +5,7 @@
 #include "frame/fingerprint.h"
 #include "frame/frame.h"
 #include "frame/list.h"
+#include "frame/sample_log.h"
 #include "json/json.h"
 #include "json/writer.h"
 
@@ -19,6 +20,10 @@ bool field_read_fingerprint(const Json *value, Fingerprint *fingerprint);
 /* Appends the names of the parts that differ, or that only one has, between commas. Returns how
  * many there are. */
 size_t fingerprint_name_changes(const Fingerprint *before, const Fingerprint *after, Text *names);
+
+/* [HASH, HASH]. A stamp of zero is left out, and read from null. */
+void field_write_stamp(JsonWriter *json, const char *key, SampleStamp stamp);
+bool field_read_stamp(const Json *value, SampleStamp *stamp);
 
 /* {"P": "vec3", ...}, in order. Only the attributes of `layout` are read and written. */
 void field_write_attributes(JsonWriter *json, const char *key, const FrameInfo *layout);

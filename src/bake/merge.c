@@ -3,6 +3,7 @@
 #include "bake/family.h"
 #include "bake/interleave.h"
 #include "bake/ownership.h"
+#include "bake/stamps.h"
 #include "base/directory.h"
 #include "base/file.h"
 #include "base/link.h"
@@ -21,6 +22,7 @@ typedef struct Merge {
     uint32_t shard_count;
     const Bake *model; /* the first one found, which the others must match */
     BakeDescription description;
+    SampleLog samples;
     FrameList frames;
     Task *task;
 
@@ -102,6 +104,7 @@ static Status describe_whole(Merge *merge, Error *error) {
     *whole = *bake_description(merge->shards[0]);
     whole->output = whole->merged;
     whole->shard_count = 0;
+    whole->samples = &merge->samples;
     whole->frames = (FrameList){0};
     for (uint32_t i = 0; i < merge->shard_count; i++)
         TRY(frame_list_unite(&whole->frames, &bake_description(merge->shards[i])->frames, error));
@@ -211,6 +214,7 @@ static Status protect_shards(Merge *merge, Error *error) {
 static Status run_merge(Merge *merge, Error *error) {
     const MergeOptions *options = merge->options;
     TRY(open_shards(merge, error));
+    TRY(stamps_gather(merge->shards, merge->shard_count, &merge->samples, error));
     TRY(describe_whole(merge, error));
     TRY(protect_shards(merge, error));
     TaskOptions task = {.directory = options->directory,
@@ -241,6 +245,7 @@ Status merge_shards(const MergeOptions *options, MergeTotals *totals, Error *err
     for (uint32_t i = 0; i < merge.shard_count; i++)
         bake_close(merge.shards[i]);
     memory_free(merge.shards);
+    sample_log_free(&merge.samples);
     family_free(&merge.folders);
     readset_free(&merge.reads);
     return status;

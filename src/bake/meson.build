@@ -14,6 +14,7 @@ library_sources += files(
   'merge.c',
   'ownership.c',
   'record.c',
+  'stamps.c',
   'task.c',
   'temporary.c',
   'verify.c',

@@ -27,6 +27,7 @@ void record_write(const BakeRecord *record, const BakeDescription *description, 
     field_write_bounds(json, "bounds", &record->bounds, &output->layout);
     if (record->diagnostics.present)
         write_diagnostics(json, &record->diagnostics);
+    field_write_stamp(json, "samples", record->samples);
     json_begin_object(json, "digests", JSON_INLINE);
     for (size_t i = 0; i < output->layout.attribute_count; i++)
         field_write_hash(json, output->layout.attributes[i].name, record->digests[i]);
@@ -80,6 +81,7 @@ static bool read_summary(const Json *object, const FrameInfo *layout, BakeRecord
             return false;
     return json_number(json_member(object, "time"), &record->time) &&
            field_read_bounds(json_member(object, "bounds"), &record->bounds) &&
+           field_read_stamp(json_member(object, "samples"), &record->samples) &&
            read_diagnostics(json_member(object, "diagnostics"), &record->diagnostics);
 }
 

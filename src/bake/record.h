@@ -17,6 +17,7 @@ typedef struct BakeRecord {
     uint64_t digests[FRAME_MAX_ATTRIBUTES];
     BakeFile files[FORMAT_MAX_SELECTED]; /* one for each of its output.formats */
     Diagnostics diagnostics;
+    SampleStamp samples;
 } BakeRecord;
 
 /* The members alone, in an object that the caller opens and closes. */

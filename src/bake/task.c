@@ -2,6 +2,7 @@
 
 #include "bake/manifest.h"
 #include "bake/ownership.h"
+#include "bake/stamps.h"
 #include "bake/temporary.h"
 #include "bake/verify.h"
 #include "bake/writer.h"
@@ -89,6 +90,7 @@ static Status admit_once(const Task *task, Bake **bake, Error *error) {
     if (exists) {
         TRY(bake_open(options->directory, bake, error));
         TRY(refuse_changes(task, *bake, error));
+        TRY(stamps_check(*bake, task->description.samples, error));
     }
     return is_forced(task) ? STATUS_OK
                            : ownership_check(options->directory, *bake, &task->description,
@@ -366,9 +368,23 @@ Status task_write(Task *task, FrameSource *frame, Error *error) {
     return STATUS_OK;
 }
 
+/* Another task may have been reading other samples all the while. */
+static Status check_stamps_again(const Task *task, Error *error) {
+    const SampleLog *samples = task->description.samples;
+    if (!samples || samples->count == 0 || task->totals.frames == 0)
+        return STATUS_OK;
+    Bake *bake;
+    TRY(bake_open(task->options.directory, &bake, error));
+    Status status = stamps_check(bake, samples, error);
+    bake_close(bake);
+    return status;
+}
+
 Status task_finish(Task *task, Status status, Error *error) {
     if (!task->begun)
         return lease_explain(&task->lease, status, error);
+    if (status == STATUS_OK)
+        status = check_stamps_again(task, error);
     Publication publication;
     Error second = {0};
     Status published = manifest_publish(&task->lease, task->options.sync, &publication,

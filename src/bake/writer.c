@@ -84,8 +84,12 @@ Status writer_save_frame(const FrameTarget *target, FrameSource *frame, uint64_t
         view_convert(&convert, view_digest(&digest, frame), output->scale, output->up_axis);
     const FrameInfo *info = &converted->info;
     TRY(check_bounds(info, error));
-    BakeRecord record = {info->number, info->time, info->count, info->bounds,
-                         .diagnostics = info->diagnostics};
+    BakeRecord record = {info->number,
+                         info->time,
+                         info->count,
+                         info->bounds,
+                         .diagnostics = info->diagnostics,
+                         .samples = sample_log_stamp(target->description->samples, info->number)};
     for (size_t i = 0; i < output->format_count; i++) {
         TRY(save_file(target, converted, i, &record.files[i], error));
         *bytes += record.files[i].size;

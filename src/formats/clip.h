@@ -77,6 +77,13 @@ unsigned clip_attribute_components(const Clip *clip, const char *name);
 /* Any number of threads may read at once. Fails if the file has changed since it was opened. */
 Status clip_read(const Clip *clip, size_t index, Mesh *mesh, Error *error);
 
+typedef Status ClipVisitor(void *context, size_t index, Error *error);
+
+/* Calls `visitor` for each sample from `first` on, from as many threads as can each hold one. Gives
+ * the failure of the earliest. */
+Status clip_visit(const Clip *clip, size_t first, ClipVisitor *visitor, void *context,
+                  Error *error);
+
 /* The sample of a clip that has only one; else null. */
 const Mesh *clip_still(const Clip *clip);
 
@@ -85,6 +92,9 @@ const Narrowing *clip_narrowing(const Clip *clip);
 
 /* Appends the path of the file that holds a sample. */
 void clip_print_file(const Clip *clip, size_t index, Text *text);
+
+/* Puts a sample's file in front of a message. */
+Status clip_blame(const Clip *clip, size_t index, Error *error);
 
 /* Appends the path of a file of a sequence, needed or not. False after the last. */
 bool clip_print_sequence_file(const Clip *clip, size_t index, Text *text);

@@ -6,6 +6,7 @@ library_sources += files(
   'list.c',
   'narrowing.c',
   'pattern.c',
+  'sample_log.c',
   'views.c',
   'width.c',
 )

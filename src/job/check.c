@@ -119,14 +119,30 @@ static Status open_bake(const Subject *subject, Trial *trial, Error *error) {
     return STATUS_OK;
 }
 
-static void name_changes(Trial *trial, const Fingerprint *before, int numerics) {
+/* `last` is the golden's last frame. */
+static void name_changes(Trial *trial, const Fingerprint *before, int32_t last, int numerics) {
     Fingerprint now = {0};
-    program_fingerprint(trial->program, &now);
+    check_fingerprint(trial->program, last, &now);
     size_t count = fingerprint_name_changes(before, &now, &trial->changes);
     if (numerics != NUMERICS_VERSION)
         text_printf(&trial->changes, "%snumerics version (%d to %d)", count > 0 ? ", " : "",
                     numerics, NUMERICS_VERSION);
     trial->result.changes = text_string(&trial->changes);
+}
+
+static Status name_changes_since_bake(Trial *trial, Error *error) {
+    const Bake *bake = trial->bake.bake;
+    Fingerprint before = bake_description(bake)->fingerprint;
+    size_t count;
+    const int32_t *frames = bake_frames(bake, &count);
+    int32_t last = count > 0 ? frames[count - 1] : INT32_MIN;
+    if (count > 0 && scene_samples(trial->scene)->count > 0) {
+        BakeRecord record;
+        TRY(bake_read_record(bake, last, &record, error));
+        check_add_stamp(&before, record.samples);
+    }
+    name_changes(trial, &before, last, bake_description(bake)->numerics);
+    return STATUS_OK;
 }
 
 static void name_corrections(Trial *trial, const CorrectionList *list,
@@ -171,7 +187,7 @@ static Status conclude(Trial *trial, const CorrectionList *before, bool fast, Er
 static Status judge_by_bake(Session *session, const Subject *subject, Trial *trial, Error *error) {
     TRY(open_bake(subject, trial, error));
     const BakeDescription *description = bake_description(trial->bake.bake);
-    name_changes(trial, &description->fingerprint, description->numerics);
+    TRY(name_changes_since_bake(trial, error));
     CheckSimulation simulation;
     TRY(prepare_simulation(session, trial, &simulation, error));
     if (session->options->tolerance.given) {
@@ -199,7 +215,8 @@ static Status judge(Session *session, Subject *subject, Trial *trial, Error *err
         return error_set(error, STATUS_DIFFERENT, "the golden lacks this wedge; it holds %zu",
                          subject->golden.run_count);
     const Digests *expected = &subject->golden.runs[trial->result.wedge];
-    name_changes(trial, &expected->fingerprint, subject->golden.numerics);
+    int32_t last = expected->row_count > 0 ? expected->rows[expected->row_count - 1].number : 0;
+    name_changes(trial, &expected->fingerprint, last, subject->golden.numerics);
     CheckSimulation simulation;
     TRY(prepare_simulation(session, trial, &simulation, error));
     TRY(check_digest(&simulation, &trial->made, error));

@@ -5,6 +5,7 @@
 #include "frame/views.h"
 #include "job/corrections.h"
 #include "job/walk.h"
+#include "scene/load.h"
 
 #include <assert.h>
 
@@ -69,12 +70,23 @@ static Status digest_frame(void *context, FrameSource *frame, Error *error) {
     return STATUS_OK;
 }
 
+void check_add_stamp(Fingerprint *fingerprint, SampleStamp stamp) {
+    if (stamp.sum != 0 && fingerprint->count < FINGERPRINT_MAX_PARTS)
+        fingerprint_add(fingerprint, "samples", stamp.sum);
+}
+
+void check_fingerprint(const Program *program, int32_t last, Fingerprint *fingerprint) {
+    program_fingerprint(program, fingerprint);
+    check_add_stamp(fingerprint, sample_log_stamp(scene_samples(program_scene(program)), last));
+}
+
 Status check_digest(const CheckSimulation *simulation, Digests *digests, Error *error) {
-    program_fingerprint(simulation->program, &digests->fingerprint);
     digests->corrections = corrections_of(simulation->program);
     digests->layout = *program_output(simulation->program);
     const FrameList *frames = &program_scene(simulation->program)->output.frames;
-    int32_t number;
+    int32_t number, last = 0;
+    frame_list_span(frames, &number, &last);
+    check_fingerprint(simulation->program, last, &digests->fingerprint);
     for (int64_t after = INT64_MIN; frame_list_next(frames, after, &number); after = number)
         TRY(digests_add_row(digests, number, error));
     return simulate(&(Pass){simulation, digests}, walk_threads(0), digest_frame, error);

@@ -22,3 +22,9 @@ Status check_digest(const CheckSimulation *simulation, Digests *digests, Error *
 /* Compares in the bake's units and encoding, holding one frame of each side in memory. */
 Status check_measure(const CheckSimulation *simulation, Tolerance tolerance, Comparison *comparison,
                      Error *error);
+
+/* Adds a part for the samples of animated inputs, unless the stamp says that there are none. */
+void check_add_stamp(Fingerprint *fingerprint, SampleStamp stamp);
+
+/* The program's, with that part for the frames up to `last`. */
+void check_fingerprint(const Program *program, int32_t last, Fingerprint *fingerprint);

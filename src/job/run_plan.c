@@ -4,6 +4,7 @@
 #include "base/directory.h"
 #include "base/process.h"
 #include "job/corrections.h"
+#include "scene/load.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -45,7 +46,8 @@ Status run_describe(const RunOptions *options, const Program *program, BakeDescr
                                                 .scale = output->scale,
                                                 .meters_per_unit = output->meters_per_unit,
                                                 .up_axis = output->up_axis},
-                                     .frames = output->frames};
+                                     .frames = output->frames,
+                                     .samples = scene_samples(scene)};
     program_fingerprint(program, &description->fingerprint);
     description->corrections = corrections_of(program);
     snprintf(description->name, sizeof description->name, "%s", output->name);

@@ -17,24 +17,25 @@ enum {
 };
 
 static bool varies(const Scene *scene, const AttractorGroup *group) {
-    bool animated = VALUE_ANY_ANIMATED(&group->shape.center, &group->weight, &group->kill_radius);
+    bool animated = group->moving ||
+                    VALUE_ANY_ANIMATED(&group->shape.center, &group->weight, &group->kill_radius);
     for (size_t i = 0; i < scene->attractor_attribute_count; i++)
         animated |= value_is_animated(&group->attributes[i]);
     return animated;
 }
 
-static const float *low_parts(const AttractorGroup *group) {
-    return group->points ? frame_column(group->points, ".P_low", ATTRIBUTE_VEC3) : NULL;
+static const float *low_parts(const Frame *points) {
+    return points ? frame_column(points, ".P_low", ATTRIBUTE_VEC3) : NULL;
 }
 
 static bool lies_between_floats(const AttractorGroup *group) {
     const Value *center = &group->shape.center;
-    bool between = value_is_animated(center) ||
+    bool between = group->moving || value_is_animated(center) ||
                    (!value_is_zero(center) && (group->points || attractors_are_sampled(group)));
     for (int axis = 0; axis < 3; axis++)
         between |= pack_low_part(center->numbers[axis]) << 1 != 0;
-    const float *lows = low_parts(group);
-    for (size_t i = 0; lows && i < (size_t)3 * group->count; i++)
+    const float *lows = low_parts(group->points);
+    for (size_t i = 0; lows && i < 3 * group->points->source.info.count; i++)
         between |= lows[i] != 0;
     return between;
 }
@@ -68,6 +69,8 @@ uint32_t attractors_group_key(const Scene *scene, size_t group) {
 /* One group's rows in the table. */
 typedef struct Rows {
     const AttractorGroup *group;
+    const Frame *points; /* at this moment, or null */
+    uint32_t present;    /* the rest of its rows have only a position */
     const Moment *moment;
     uint32_t key; /* of its random numbers */
     uint32_t *first;
@@ -80,15 +83,17 @@ static uint32_t *word_at(const Rows *rows, uint32_t row, uint32_t word) {
 
 static void fill_positions(const Rows *rows, const float *sampled, uint32_t low_plane) {
     const AttractorGroup *group = rows->group;
-    const float *offsets = group->points ? frame_column(group->points, "P", ATTRIBUTE_VEC3)
+    const float *offsets = rows->present == 0 ? NULL
+                           : rows->points     ? frame_column(rows->points, "P", ATTRIBUTE_VEC3)
                            : attractors_are_sampled(group) ? sampled
                                                            : NULL;
     double center[4];
     value_evaluate(&group->shape.center, rows->moment, center);
-    const float *lows = low_plane > 0 ? low_parts(group) : NULL;
+    const float *lows = low_plane > 0 && rows->present > 0 ? low_parts(rows->points) : NULL;
     for (uint32_t row = 0; row < group->count; row++) {
         for (uint32_t axis = 0; axis < 3; axis++) {
-            size_t at = (size_t)3 * row + axis;
+            /* Those that are absent lie on the first, where they widen no bounds. */
+            size_t at = (row < rows->present ? (size_t)3 * row : 0) + axis;
             double position = center[axis] + (offsets ? offsets[at] : 0);
             position = lows ? position + lows[at] : position;
             *word_at(rows, row, axis) = pack_float(position);
@@ -106,14 +111,13 @@ static double draw(const Value *range, unsigned component, bool whole, uint32_t 
 
 static void fill_attribute(const Rows *rows, const Attribute *attribute, const Value *value,
                            uint32_t first_word, uint32_t stream) {
-    const AttractorGroup *group = rows->group;
     const AttributeTypeInfo *type = &ATTRIBUTE_TYPES[attribute->type];
-    const uint32_t *column = group->points && !value->given
-                                 ? frame_column(group->points, attribute->name, attribute->type)
+    const uint32_t *column = rows->points && !value->given
+                                 ? frame_column(rows->points, attribute->name, attribute->type)
                                  : NULL;
     double numbers[4];
     value_evaluate(value, rows->moment, numbers);
-    for (uint32_t row = 0; row < group->count; row++) {
+    for (uint32_t row = 0; row < rows->present; row++) {
         for (unsigned i = 0; i < type->components; i++) {
             uint32_t *word = word_at(rows, row, first_word + i);
             if (value->kind == VALUE_RANGE)
@@ -144,13 +148,17 @@ static void fill_group(const Program *program, const Rows *rows, const float *of
     }
 }
 
-void attractors_pack(const Program *program, const float *offsets, const Moment *moment,
-                     uint32_t *table) {
+void attractors_pack(const Program *program, const float *offsets, const Frame *const *moving,
+                     const Moment *moment, uint32_t *table) {
     const Scene *scene = program->scene;
     memset(table, 0, sizeof *table * 4 * program->attractors.vectors);
     size_t first = 0;
     for (size_t i = 0; i < scene->attractor_group_count; i++) {
-        const Rows rows = {.group = &scene->attractor_groups[i],
+        const AttractorGroup *group = &scene->attractor_groups[i];
+        const Rows rows = {.group = group,
+                           .points = group->moving ? moving[i] : group->points,
+                           .present = group->moving ? (uint32_t)moving[i]->source.info.count
+                                                    : group->count,
                            .moment = moment,
                            .key = attractors_group_key(scene, i),
                            .first = table + 4 * first,

@@ -27,6 +27,6 @@ bool attractors_are_sampled(const AttractorGroup *group);
 uint32_t attractors_group_key(const Scene *scene, size_t group);
 
 /* `offsets` has three floats for every attractor: for those that are sampled, where their shape put
- * them about its center. */
-void attractors_pack(const Program *program, const float *offsets, const Moment *moment,
-                     uint32_t *table);
+ * them about its center. `moving` has, for each group whose points change, those of the moment. */
+void attractors_pack(const Program *program, const float *offsets, const Frame *const *moving,
+                     const Moment *moment, uint32_t *table);

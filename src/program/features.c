@@ -80,7 +80,7 @@ static void note_attractors(const Scene *scene, Features *features) {
     for (size_t i = 0; i < scene->attractor_group_count; i++) {
         const AttractorGroup *group = &scene->attractor_groups[i];
         if (group->weight.kind != VALUE_CONSTANT || group->weight.numbers[0] != 1 ||
-            points_have(group->points, "weight"))
+            group->moving || points_have(group->points, "weight"))
             features->unit_weights = false;
         if (group->count > 0 &&
             (!value_is_zero(&group->kill_radius) || points_have(group->points, "kill_radius"))) {

@@ -1,11 +1,13 @@
 /* The key `attractors`. */
+#include "scene/clips.h"
 #include "scene/sections.h"
 
 #include <inttypes.h>
 
 typedef struct AttractorDraft {
     AttractorGroup group;
-    const char *file;
+    ClipInput input;
+    uint32_t max_count;
 } AttractorDraft;
 
 enum {
@@ -41,8 +43,13 @@ static const Key ATTRACTOR_KEYS[] = {
     {"points", &KIND_POINTS, "A position for each attractor.",
      .offset = offsetof(AttractorGroup, points), .variants = ONLY(LISTED)},
     {"weights", &KIND_NUMBERS, "A weight for each of the points.", .variants = ONLY(LISTED)},
-    {"file", &KIND_PATH, "A PLY, npy, CSV, XYZ, OBJ or classic bgeo file of attractors.",
-     AT(AttractorDraft, file), ONLY(LOADED)},
+    {"file", &KIND_PATH,
+     "A PLY, npy, CSV, XYZ, OBJ, STL, Alembic or classic bgeo file of attractors, or a sequence.",
+     AT(AttractorDraft, input.file), ONLY(LOADED)},
+    CLIP_OPTION_KEYS(AttractorDraft, input, ONLY(LOADED)),
+    {"max_count", &KIND_INTEGER, "Room for the largest sample of a sequence, with those to come.",
+     AT(AttractorDraft, max_count), ONLY(LOADED), KEY_NO_DEFAULT,
+     .limit = &(const Limit){1, SCENE_MAX_ATTRACTORS}},
     {"weight", &KIND_SCALAR, "How hard each one pulls; a negative weight repels.",
      AT(AttractorGroup, weight), .flags = KEY_RANGE | KEY_ANIMATED, .initial = {1}},
     {"kill_radius", &KIND_SCALAR, "Particles that come this near die; 0 kills none.",
@@ -55,6 +62,15 @@ static void refuse_animated_shape(Reader *reader, const Node *node) {
         if (json_member(member.json, "keys") && member.json != json_member(node->json, "center"))
             reader_mistake(reader, &member,
                            "of the shape of attractors, only center can be animated");
+}
+
+static void reserve_room(Reader *reader, const Node *node, AttractorGroup *group, uint32_t room) {
+    Node given = node_member(node, "max_count");
+    if (group->count > room)
+        reader_mistake(reader, &given, "is too few for a sample of %" PRIu32 " points",
+                       group->count);
+    else if (group->moving)
+        group->count = room;
 }
 
 static void finish_group(Reader *reader, const Node *node, void *record, bool sound) {
@@ -73,11 +89,11 @@ static void finish_group(Reader *reader, const Node *node, void *record, bool so
     refuse_animated_shape(reader, &shape);
     uint64_t count = group->count;
     shape_settle_count(reader, node, &group->shape, &count);
-    if (draft->file || node_has(node, "points"))
-        group->points = points_read(reader, node, draft->file, COLUMNS, true);
-    if (group->points)
-        count = group->points->source.info.count;
     group->count = (uint32_t)size_min(count, UINT32_MAX);
+    if (draft->input.file || node_has(node, "points"))
+        points_read_attractors(reader, node, &draft->input, COLUMNS, group);
+    if (draft->max_count > 0 && group->points)
+        reserve_room(reader, node, group, draft->max_count);
 }
 
 const Section ATTRACTOR_SECTION = {

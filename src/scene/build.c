@@ -139,6 +139,7 @@ Status scene_read(const JsonDocument *document, const char *path, const Reporter
     if (check_version(&reader, &root))
         section_read(&reader, &root, &SCENE_SECTION, &store->scene);
     warn(&reader, &root);
+    sample_log_close(&store->samples);
     Status status = reader_conclude(&reader, error);
     if (status == STATUS_OK)
         *scene = &store->scene;
@@ -153,12 +154,17 @@ void scene_destroy(Scene *scene) {
         return;
     frame_list_free(&scene->output.frames);
     inputs_free(store->inputs);
+    sample_log_free(&store->samples);
     arena_free(&store->arena);
     memory_free(store);
 }
 
 const ScenePath *scene_paths(const Scene *scene) {
     return ((const SceneStore *)scene)->paths;
+}
+
+const SampleLog *scene_samples(const Scene *scene) {
+    return &((const SceneStore *)scene)->samples;
 }
 
 void scene_fingerprint(const Scene *scene, Fingerprint *fingerprint) {

@@ -55,12 +55,6 @@ static uint64_t digest_triangles(const Mesh *mesh) {
     return hash_bytes(pair, sizeof pair) | 1;
 }
 
-static uint64_t digest_clip(const Clip *clip, const ClipRequest *request) {
-    if (!clip_is_animated(clip) && request->kind == CLIP_MESH && request->bare)
-        return digest_triangles(clip_still(clip));
-    return clip_sample(clip, 0)->digest;
-}
-
 static void note_sequence_files(Reader *reader, const Clip *clip) {
     Text path = {0};
     for (size_t i = 0; !reader->out_of_memory && clip_print_sequence_file(clip, i, &path); i++) {
@@ -71,9 +65,15 @@ static void note_sequence_files(Reader *reader, const Clip *clip) {
     text_free(&path);
 }
 
-void clip_input_open(Reader *reader, const Node *node, ClipInput *input, ClipKind kind) {
+static double first_frame(const Reader *reader) {
     const Timeline *time = &reader->store->scene.time;
-    double first = (double)time->start - time->preroll;
+    return (double)time->start - time->preroll;
+}
+
+Input *clip_input_load(Reader *reader, const Node *node, ClipInput *input, ClipKind kind,
+                       const double *instant) {
+    const Timeline *time = &reader->store->scene.time;
+    double first = instant ? *instant : first_frame(reader);
     const ClipRequest request = {.file = input->file,
                                  .paths = input->paths,
                                  .path_count = input->path_count,
@@ -82,15 +82,53 @@ void clip_input_open(Reader *reader, const Node *node, ClipInput *input, ClipKin
                                  .color_space = input->color_space,
                                  .bare = input->bare,
                                  .first_frame = first,
-                                 .last_frame = fmax(time->end, first + 1),
+                                 .last_frame = instant ? -INFINITY : fmax(time->end, first + 1),
                                  .fps = time->fps};
     Node file = node_member(node, "file");
     Input *owner = input->file ? inputs_add(reader, true) : NULL;
     Error error = {0};
     if (!owner || !reader_accept(reader, &file, clip_open(&request, &owner->clip, &error), &error))
-        return;
-    input->clip = owner->clip;
-    owner->clip_digest = digest_clip(owner->clip, &request);
+        return NULL;
     note_sequence_files(reader, owner->clip);
-    inputs_warn_of_narrowing(reader, &file, clip_narrowing(owner->clip), "");
+    return owner;
+}
+
+/* A sample counts as soon as the one before it is left behind. */
+static int32_t find_due(const Reader *reader, const Clip *clip, size_t index) {
+    double due = index > 0 ? floor(clip_sample(clip, index - 1)->frame) + 1 : -INFINITY;
+    return (int32_t)(due <= first_frame(reader) + 1 ? first_frame(reader) : due);
+}
+
+uint64_t clip_input_log(Reader *reader, const Clip *clip) {
+    SceneStore *store = reader->store;
+    SampleEntry entry = {.input = store->animated_inputs++, .file = ""};
+    Text path = {0};
+    for (size_t i = 0; i < clip_sample_count(clip) && !reader->out_of_memory; i++) {
+        text_truncate(&path, 0);
+        clip_print_file(clip, i, &path);
+        if (strcmp(entry.file, text_string(&path)) != 0)
+            entry.file = reader_keep(reader, memory_copy_string(text_string(&path)));
+        entry.due = find_due(reader, clip, i);
+        entry.frame = clip_sample(clip, i)->frame;
+        entry.digest = clip_sample(clip, i)->digest;
+        reader->out_of_memory |=
+            path.failed || sample_log_add(&store->samples, entry, &(Error){0}) != STATUS_OK;
+    }
+    text_free(&path);
+    return digest_named("animated", 0);
+}
+
+void clip_input_open(Reader *reader, const Node *node, ClipInput *input, ClipKind kind) {
+    Input *owner = clip_input_load(reader, node, input, kind, NULL);
+    if (!owner)
+        return;
+    const Clip *clip = input->clip = owner->clip;
+    if (clip_is_animated(clip))
+        owner->digest = clip_input_log(reader, clip);
+    else if (kind == CLIP_MESH && input->bare)
+        owner->digest = digest_triangles(clip_still(clip));
+    else
+        owner->digest = clip_sample(clip, 0)->digest;
+    Node file = node_member(node, "file");
+    inputs_warn_of_narrowing(reader, &file, clip_narrowing(clip), "");
 }

@@ -36,3 +36,11 @@ extern const char *const CLIP_AXIS_NAMES[], *const CLIP_COLOR_NAMES[];
  * object that holds the keys. A frame may depend on no sample after the first that is at or past
  * it, except that the very first frame may depend on the next. */
 void clip_input_open(Reader *reader, const Node *node, ClipInput *input, ClipKind kind);
+
+/* The halves of that, for points. The first gives the Input that owns the clip, or null; with an
+ * `instant`, a frame, the clip is the one sample that holds then. */
+Input *clip_input_load(Reader *reader, const Node *node, ClipInput *input, ClipKind kind,
+                       const double *instant);
+
+/* Puts an animated clip's samples in the scene's log, and gives its part of the fingerprint. */
+uint64_t clip_input_log(Reader *reader, const Clip *clip);

@@ -3,6 +3,7 @@
 
 #include "base/report.h"
 #include "frame/fingerprint.h"
+#include "frame/sample_log.h"
 #include "scene/scene.h"
 #include "json/writer.h"
 
@@ -42,6 +43,9 @@ const ScenePath *scene_paths(const Scene *scene);
  * spelling, comments, paths, explicit defaults, the run's length and the choice of frames change
  * nothing. */
 void scene_fingerprint(const Scene *scene, Fingerprint *fingerprint);
+
+/* What the fingerprint leaves out: the samples of inputs that change with time. */
+const SampleLog *scene_samples(const Scene *scene);
 
 /* Writes the JSON Schema of scene files. */
 void scene_write_schema(JsonWriter *json);

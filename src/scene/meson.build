@@ -9,6 +9,7 @@ library_sources += files(
   'colliders/collider.c',
   'colliders/plane.c',
   'colliders/sphere.c',
+  'columns.c',
   'contacts.c',
   'diagnostics.c',
   'field.c',

@@ -2,13 +2,11 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "frame/width.h"
+#include "scene/clips.h"
 #include "scene/sections.h"
 
-#include <float.h>
 #include <inttypes.h>
-#include <math.h>
 #include <string.h>
-#include <strings.h>
 
 Input *inputs_add(Reader *reader, bool from_file) {
     Input *input = reader_allocate(reader, 1, sizeof *input);
@@ -113,58 +111,13 @@ typedef struct Import {
     Reader *reader;
     const Node *owner;
     Node node;
-    const char *path;
+    Input *input;
+    size_t sample;
+    const char *path; /* of that sample */
     const Frame *file;
-    Frame *kept;
+    PointColumn *wanted; /* null, or room to list the columns that are looked for */
+    size_t wanted_count;
 } Import;
-
-static double load_number(const void *column, AttributeType type, size_t index) {
-    if (type == ATTRIBUTE_INT)
-        return ((const int32_t *)column)[index];
-    if (type == ATTRIBUTE_UINT)
-        return ((const uint32_t *)column)[index];
-    return ((const float *)column)[index];
-}
-
-/* Null, or why the number cannot be stored. */
-static const char *store_number(void *values, const PointColumn *column, size_t index,
-                                double number) {
-    const Limit *limit = column->limit;
-    if (!isfinite(number))
-        return "is not a finite number";
-    if (limit && number < (limit->above ? FLT_MIN : 0))
-        return limit->above ? "must be more than 0" : "must not be negative";
-    if (column->type == ATTRIBUTE_INT && number >= INT32_MIN && number <= INT32_MAX)
-        ((int32_t *)values)[index] = (int32_t)number;
-    else if (column->type == ATTRIBUTE_UINT && number >= 0 && number <= UINT32_MAX)
-        ((uint32_t *)values)[index] = (uint32_t)number;
-    else if (!ATTRIBUTE_TYPES[column->type].integer)
-        ((float *)values)[index] = (float)number;
-    bool rounds = !ATTRIBUTE_TYPES[column->type].integer;
-    return rounds || load_number(values, column->type, index) == number
-               ? NULL
-               : "does not fit the attribute's type";
-}
-
-/* A spreadsheet's "Weight" is the weight, unless a column has the very name. */
-static int find_in_any_case(const FrameInfo *info, const char *name) {
-    int found = frame_find(info, name);
-    for (size_t i = 0; found < 0 && i < info->attribute_count; i++)
-        if (strcasecmp(info->attributes[i].name, name) == 0 &&
-            attribute_find_builtin(info->attributes[i].name) < 0 &&
-            attribute_find_builtin(name) < 0)
-            found = (int)i;
-    return found;
-}
-
-/* The file's reader takes "vel" for v, not knowing that the scene declares a vel. */
-static int find_column(const Frame *file, const char *name) {
-    int found = find_in_any_case(&file->source.info, name);
-    for (size_t i = 0; found < 0 && i < BUILTIN_COUNT; i++)
-        if (strcasecmp(file->spellings[i], name) == 0 && attribute_find_builtin(name) < 0)
-            found = frame_find(&file->source.info, BUILTIN_ATTRIBUTES[i].name);
-    return found;
-}
 
 /* Is this built-in attribute's column a declared one's? Nothing can do without positions. */
 static bool is_claimed(const Import *import, const char *name) {
@@ -173,43 +126,21 @@ static bool is_claimed(const Import *import, const char *name) {
     if (builtin < 0 || builtin == BUILTIN_P || strcmp(import->file->spellings[builtin], name) == 0)
         return false;
     for (size_t i = 0; i < scene->attribute_count; i++)
-        if (find_column(import->file, scene->attributes[i].attribute.name) ==
+        if (point_column_find(import->file, scene->attributes[i].attribute.name) ==
             frame_find(&import->file->source.info, name))
             return true;
     return false;
 }
 
-static void import_remainders(Import *import, const char *name, const double *originals) {
-    float *lows = add_low_column(import->reader, &import->node, import->kept, name);
-    for (size_t i = 0; lows && originals && i < 3 * import->file->source.info.count; i++)
-        lows[i] = width_remainder(originals[i]);
-}
-
 static void import_column(Import *import, const PointColumn *column) {
-    const FrameInfo *info = &import->file->source.info;
-    int found = find_column(import->file, column->name);
-    if (found < 0)
-        return;
-    AttributeType type = info->attributes[found].type;
-    size_t components = ATTRIBUTE_TYPES[type].components;
-    if (components != ATTRIBUTE_TYPES[column->type].components) {
-        reader_mistake(import->reader, &import->node, "%s: %s has the type %s there, but %s here",
-                       import->path, column->name, ATTRIBUTE_TYPES[type].name,
-                       ATTRIBUTE_TYPES[column->type].name);
-        return;
-    }
-    void *values = add_column(import->reader, &import->node, import->kept, column);
-    for (size_t i = 0; values && i < info->count * components; i++) {
-        double number = load_number(import->file->columns[found], type, i);
-        const char *cause = store_number(values, column, i, number);
-        if (cause) {
-            reader_mistake(import->reader, &import->node,
-                           "%s: row %zu of the points: %s is %.10g, which %s", import->path,
-                           i / components + 1, column->name, number, cause);
-            return;
-        }
-    }
-    import_remainders(import, column->name, import->file->originals[found]);
+    Error error = {0};
+    if (import->wanted)
+        import->wanted[import->wanted_count++] = *column;
+    Status status = point_column_copy(import->file, column, is_extended(import->reader),
+                                      import->input->owner, &error);
+    if (status != STATUS_OK)
+        reader_accept(import->reader, &import->node, error_prefix(&error, "%s: ", import->path),
+                      &error);
 }
 
 static bool is_all_zeros(const Node *value) {
@@ -225,7 +156,7 @@ static bool is_all_zeros(const Node *value) {
 /* Zeros are what one writes only to make the name known. */
 static void warn_of_hidden_column(const Import *import, const char *name) {
     Node values = node_member(import->owner, "attributes"), value = node_member(&values, name);
-    int column = find_column(import->file, name);
+    int column = point_column_find(import->file, name);
     if (!value.json || column < 0 || !is_all_zeros(&value))
         return;
     reader_warn(
@@ -240,16 +171,13 @@ static void warn_of_hidden_column(const Import *import, const char *name) {
 /* A column for which the scene gives a value is left behind. */
 static void import_columns(Import *import, const PointColumn *columns, bool attractors) {
     const Scene *scene = &import->reader->store->scene;
-    const FrameInfo *info = &import->file->source.info;
-    if (frame_find(info, "P") < 0)
-        reader_mistake(import->reader, &import->node, "%s: holds no positions", import->path);
     for (; columns->name; columns++)
         if ((!columns->rival || !node_has(import->owner, columns->rival)) &&
             !is_claimed(import, columns->name))
             import_column(import, columns);
     for (size_t i = 0; attractors && i < scene->attribute_count; i++) {
         const char *name = scene->attributes[i].attribute.name;
-        if (!scene->attributes[i].size && find_column(import->file, name) >= 0)
+        if (!scene->attributes[i].size && point_column_find(import->file, name) >= 0)
             attributes_offer_on_attractors(import->reader, &import->node, name, NULL);
     }
     const CustomAttribute *customs = attractors ? scene->attractor_attributes : scene->attributes;
@@ -263,22 +191,6 @@ static void import_columns(Import *import, const PointColumn *columns, bool attr
             warn_of_hidden_column(import, customs[i].attribute.name);
 }
 
-static void read_file(Import *import, const PointColumn *columns, bool attractors) {
-    Error error = {0};
-    Frame *file = NULL;
-    Status status = format_load(import->path, &file, NULL, &error);
-    if (!reader_accept(import->reader, &import->node, status, &error))
-        return;
-    import->file = file;
-    status = width_narrow(file, &error);
-    if (status == STATUS_OK)
-        status = frame_create(file->source.info.count, &import->kept, &error);
-    if (reader_accept(import->reader, &import->node, status, &error))
-        import_columns(import, columns, attractors);
-    warn_of_narrowed_points(import->reader, &import->node, file);
-    frame_destroy(file);
-}
-
 static bool lies_in_bake(Reader *reader, const char *path) {
     const char *manifest = reader_keep(reader, path_beside(path, "manifest.json"));
     FileFacts facts;
@@ -288,28 +200,6 @@ static bool lies_in_bake(Reader *reader, const char *path) {
 
 bool scene_points_are_baked(const Frame *points) {
     return ((const Input *)points)->from_bake;
-}
-
-const Frame *points_read(Reader *reader, const Node *owner, const char *path,
-                         const PointColumn *columns, bool attractors) {
-    Input *input = inputs_add(reader, path != NULL);
-    if (!input)
-        return NULL;
-    if (path) {
-        Import import = {reader, owner, node_member(owner, "file"), path};
-        read_file(&import, columns, attractors);
-        input->owner = import.kept;
-        input->from_bake = lies_in_bake(reader, path);
-    } else {
-        read_lists(reader, owner, columns, &input->owner);
-    }
-    const float *positions = input->owner ? frame_column(input->owner, "P", ATTRIBUTE_VEC3) : NULL;
-    if (!positions)
-        return NULL;
-    input->points = *input->owner;
-    FrameInfo *info = &input->points.source.info;
-    bounds_include(&info->bounds, true, positions, info->count);
-    return &input->points;
 }
 
 static uint64_t digest_frame(const Frame *frame) {
@@ -322,14 +212,128 @@ static uint64_t digest_frame(const Frame *frame) {
     return sum;
 }
 
+static const char *keep_sample_path(Reader *reader, const Clip *clip, size_t sample) {
+    Text path = {0};
+    clip_print_file(clip, sample, &path);
+    if (path.failed)
+        text_free(&path);
+    return reader_keep(reader, path.bytes);
+}
+
+static void import_frame(Import *import, const PointColumn *columns, bool attractors) {
+    Reader *reader = import->reader;
+    Input *input = import->input;
+    Error error = {0};
+    import->path = keep_sample_path(reader, input->clip, import->sample);
+    if (!import->path ||
+        !reader_accept(reader, &import->node,
+                       frame_create(import->file->source.info.count, &input->owner, &error),
+                       &error))
+        return;
+    import_columns(import, columns, attractors);
+    warn_of_narrowed_points(reader, &import->node, import->file);
+    input->from_bake = lies_in_bake(reader, import->path);
+    input->digest = clip_is_animated(input->clip) ? clip_input_log(reader, input->clip)
+                                                  : digest_frame(input->owner);
+}
+
+/* For a clip of which nothing more is wanted. */
+static void import_still(Import *import, const PointColumn *columns, bool attractors) {
+    import->file = clip_still(import->input->clip)->vertices;
+    import_frame(import, columns, attractors);
+    clip_close(import->input->clip);
+    import->input->clip = NULL;
+}
+
+static const PointClip *import_moving(Import *import, const PointColumn *columns) {
+    Reader *reader = import->reader;
+    const Clip *clip = import->input->clip;
+    size_t earlier = reader->mistake_count, room = SCENE_MAX_ATTRIBUTES;
+    for (const PointColumn *column = columns; column->name; column++)
+        room++;
+    while (import->sample + 1 < clip_sample_count(clip) &&
+           clip_sample(clip, import->sample)->vertex_count == 0)
+        import->sample++;
+    import->wanted = reader_allocate(reader, room, sizeof *import->wanted);
+    PointClip *points = reader_allocate(reader, 1, sizeof *points);
+    Mesh mesh;
+    Error error = {0};
+    if (!import->wanted || !points ||
+        !reader_accept(reader, &import->node, clip_read(clip, import->sample, &mesh, &error),
+                       &error))
+        return NULL;
+    import->file = mesh.vertices;
+    import_frame(import, columns, true);
+    mesh_free(&mesh);
+    /* The scene's attributes are sorted later, and their names move. */
+    for (size_t i = 0; i < import->wanted_count; i++)
+        import->wanted[i].name = reader_keep(reader, memory_copy_string(import->wanted[i].name));
+    if (reader->mistake_count > earlier || reader_is_spent(reader))
+        return NULL;
+    *points = (PointClip){clip, import->wanted, import->wanted_count,
+                          &import->input->owner->source.info, is_extended(reader)};
+    reader_accept(reader, &import->node, point_clip_check(points, &error), &error);
+    return points;
+}
+
+static const Frame *show_points(Input *input) {
+    const float *positions =
+        input && input->owner ? frame_column(input->owner, "P", ATTRIBUTE_VEC3) : NULL;
+    if (!positions)
+        return NULL;
+    input->points = *input->owner;
+    FrameInfo *info = &input->points.source.info;
+    bounds_include(&info->bounds, true, positions, info->count);
+    return &input->points;
+}
+
+static const Frame *read_listed(Reader *reader, const Node *owner, const PointColumn *columns) {
+    Input *input = inputs_add(reader, false);
+    if (input)
+        read_lists(reader, owner, columns, &input->owner);
+    return show_points(input);
+}
+
+const Frame *points_read(Reader *reader, const Node *owner, ClipInput *file, double at,
+                         const PointColumn *columns) {
+    if (!file->file)
+        return read_listed(reader, owner, columns);
+    const Timeline *time = &reader->store->scene.time;
+    double frame = time->start + at * time->fps + 1e-6; /* so that rounding misses no sample */
+    Import import = {reader, owner, node_member(owner, "file"),
+                     clip_input_load(reader, owner, file, CLIP_POINTS, &frame)};
+    if (import.input)
+        import_still(&import, columns, false);
+    return show_points(import.input);
+}
+
+static uint64_t count_most(const Clip *clip) {
+    uint64_t most = 0;
+    for (size_t i = 0; i < clip_sample_count(clip); i++)
+        most = size_max(most, clip_sample(clip, i)->vertex_count);
+    return most;
+}
+
+void points_read_attractors(Reader *reader, const Node *owner, ClipInput *file,
+                            const PointColumn *columns, AttractorGroup *group) {
+    Import import = {reader, owner, node_member(owner, "file"),
+                     clip_input_load(reader, owner, file, CLIP_POINTS, NULL)};
+    if (import.input && clip_is_animated(import.input->clip))
+        group->moving = import_moving(&import, columns);
+    else if (import.input)
+        import_still(&import, columns, true);
+    group->points = file->file ? show_points(import.input) : read_listed(reader, owner, columns);
+    uint64_t count = group->moving   ? count_most(group->moving->clip)
+                     : group->points ? group->points->source.info.count
+                                     : 0;
+    group->count = (uint32_t)size_min(count, UINT32_MAX);
+}
+
 uint64_t inputs_digest(const Input *inputs) {
     uint64_t digest = 0;
-    for (; inputs; inputs = inputs->older) {
-        if (!inputs->from_file)
-            continue;
-        uint64_t contents = inputs->clip ? inputs->clip_digest : digest_frame(inputs->owner);
-        digest = digest_bytes(digest, &contents, sizeof contents);
-    }
+    for (; inputs; inputs = inputs->older)
+        if (inputs->from_file)
+            digest = digest_bytes(digest, &inputs->digest, sizeof inputs->digest);
     return digest;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/report.h"
+#include "frame/sample_log.h"
 #include "scene/scene.h"
 #include "json/json.h"
 
@@ -37,7 +38,7 @@ typedef struct Input {
     Frame points; /* first, so that a source's `points` leads back here; a view of `owner` */
     Frame *owner;
     Clip *clip;
-    uint64_t clip_digest;
+    uint64_t digest; /* of a file, for the fingerprint */
     bool from_file, from_bake;
     struct Input *older;
 } Input;
@@ -47,6 +48,8 @@ typedef struct SceneStore {
     Scene scene;
     Arena arena;
     Input *inputs;
+    size_t animated_inputs;
+    SampleLog samples;
     const ScenePath *paths;
     SceneKernel kernels[SCENE_MAX_KERNELS];
     CustomAttribute attractor_attributes[SCENE_MAX_ATTRIBUTES];

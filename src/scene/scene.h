@@ -129,6 +129,9 @@ static inline const char *scene_attribute_name(const CustomAttribute *custom) {
     return custom->array ? custom->array : custom->attribute.name;
 }
 
+/* See scene/columns.h. */
+typedef struct PointClip PointClip;
+
 /* One attractor (a point shape, whose center is its position), or many. Only the shape's center may
  * be animated. Values may be animated or ranges; a column of `points` stands in for one not given.
  */
@@ -136,6 +139,9 @@ typedef struct AttractorGroup {
     uint32_t count;
     Shape shape;
     const Frame *points; /* or null. P, and any of weight, kill_radius and the custom attributes */
+    /* Null unless the points change with time. `points` is then a sample of them, and `count` is
+     * room for the largest. */
+    const PointClip *moving;
     Value weight, kill_radius;
     const Value *attributes; /* one for each of Scene.attractor_attributes */
 } AttractorGroup;

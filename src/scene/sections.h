@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/report.h"
-#include "scene/keys.h"
+#include "scene/columns.h"
 
 enum {
     SCENE_MAX_FILE_BYTES = 256 * 1000 * 1000,
@@ -79,18 +79,13 @@ uint64_t attributes_digest_values(const CustomAttribute *attributes, size_t coun
 /* points.c */
 extern const KeyKind KIND_POINTS, KIND_VECTORS, KIND_NUMBERS;
 
-/* What a source or an attractor group takes from `points` or from a file. */
-typedef struct PointColumn {
-    const char *name; /* null at the end of a table */
-    AttributeType type;
-    const char *list;  /* the key that gives it inline, or null */
-    const char *rival; /* the key that gives one value in its place, or null */
-    const Limit *limit;
-} PointColumn;
+/* The owner's `points`, or those of its file at the instant `at`. Null after a mistake. */
+const Frame *points_read(Reader *reader, const Node *owner, ClipInput *file, double at,
+                         const PointColumn *columns);
 
-/* Reads the owner's `points`, or the file at `path` unless that is null. Null after a mistake. */
-const Frame *points_read(Reader *reader, const Node *owner, const char *path,
-                         const PointColumn *columns, bool attractors);
+/* The same for a group's `points`, `moving` and `count`, at all times. */
+void points_read_attractors(Reader *reader, const Node *owner, ClipInput *file,
+                            const PointColumn *columns, AttractorGroup *group);
 Input *inputs_add(Reader *reader, bool from_file);
 
 /* `other_cure` ends the message. */

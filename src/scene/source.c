@@ -1,5 +1,6 @@
 /* An item of `particles`. */
 #include "scene/animation.h"
+#include "scene/clips.h"
 #include "scene/descriptors.h"
 #include "scene/sections.h"
 
@@ -8,7 +9,7 @@
 
 typedef struct SourceDraft {
     Source source;
-    const char *file;
+    ClipInput input;
 } SourceDraft;
 
 enum {
@@ -96,8 +97,10 @@ static const Key SOURCE_KEYS[] = {
      .limit = &NOT_NEGATIVE},
     {"points", &KIND_POINTS, "A position for each particle.", .offset = offsetof(Source, points),
      .variants = ONLY(LISTED)},
-    {"file", &KIND_PATH, "A PLY, npy, CSV, XYZ, OBJ or classic bgeo file of particles.",
-     AT(SourceDraft, file), ONLY(LOADED)},
+    {"file", &KIND_PATH,
+     "A PLY, npy, CSV, XYZ, OBJ, STL, Alembic or classic bgeo file of particles, or a sequence.",
+     AT(SourceDraft, input.file), ONLY(LOADED)},
+    CLIP_OPTION_KEYS(SourceDraft, input, ONLY(LOADED)),
     {"shape", &KIND_OBJECT, "Where particles are born; by default, at the origin.",
      AT(Source, shape), ONLY(BURST) | ONLY(EMITTER), .section = &SHAPE_SECTION},
     {"velocities", &KIND_VECTORS, "A velocity for each of the points.", .variants = ONLY(LISTED)},
@@ -219,11 +222,11 @@ static void finish_source(Reader *reader, const Node *node, void *record, bool s
         reader_lacks(reader, &shape, "resolution"))
         reader_mistake(reader, node, "needs \"count\", \"rate\", \"points\" or \"file\"");
     shape_settle_count(reader, node, &source->shape, &source->count);
-    if (draft->file || node_has(node, "points"))
-        source->points = points_read(reader, node, draft->file, COLUMNS, false);
+    settle_start(reader, node, "at", &source->at);
+    if (draft->input.file || node_has(node, "points"))
+        source->points = points_read(reader, node, &draft->input, source->at, COLUMNS);
     if (source->points)
         source->count = source->points->source.info.count;
-    settle_start(reader, node, "at", &source->at);
     settle_start(reader, node, "from", &source->from);
     if (source->spin.components == 1)
         turn_spin_about_axis(reader, node, source);

@@ -10,7 +10,7 @@ static Status sum_up(Stepper *stepper, Diagnostics *diagnostics, Error *error) {
     uint32_t words[LS_SUMS_WORDS] = {0};
     GpuPlace sums = {buffers_get(&engine->buffers, RESOURCE_SUMS, 0)};
     int64_t step = births_step_at_frame(&engine->program->scene->time, engine->state.frame) - 1;
-    tables_send(stepper->tables, step, 1);
+    TRY(tables_send(stepper->tables, step, 1, error));
     gpu_fill(engine->gpu, sums, 0, sizeof words);
     TRY(dispatcher_run_after(&stepper->dispatcher, ROUTINE_MEASURE, step, error));
     gpu_download(engine->gpu, words, sums, sizeof words);

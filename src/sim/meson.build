@@ -23,5 +23,6 @@ library_sources += files(
   'stepper.c',
   'symptoms.c',
   'tables.c',
+  'tracks.c',
   'watch.c',
 )

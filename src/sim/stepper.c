@@ -86,7 +86,7 @@ static Status emit_into_orbit(Stepper *stepper, int64_t step, Error *error) {
 
 static Status prepare_batch(Stepper *stepper, int64_t first, uint32_t steps, Error *error) {
     const Scene *scene = stepper->engine->program->scene;
-    tables_send(stepper->tables, first, steps);
+    TRY(tables_send(stepper->tables, first, steps, error));
     if (births_total_before(scene, first + steps) == births_total_before(scene, first))
         return STATUS_OK;
     if (span_length(stepper->engine->plan.schedule.routines[ROUTINE_ORBITS]) > 0 &&

@@ -16,13 +16,14 @@ Status tables_init(Tables *tables, Error *error) {
     if (!tables->constants || !tables->attractors || !tables->attractor_offsets)
         return error_memory(error);
     constants_pack_ramps(scene, tables->constants);
-    return STATUS_OK;
+    return tracks_init(&tables->tracks, scene, error);
 }
 
 void tables_release(Tables *tables) {
     memory_free(tables->constants);
     memory_free(tables->attractors);
     memory_free(tables->attractor_offsets);
+    tracks_release(&tables->tracks);
 }
 
 static void upload(const Engine *engine, ResourceId resource, const uint32_t *words,
@@ -36,7 +37,8 @@ void tables_send_still_attractors(Tables *tables) {
     if (program->attractors.varies)
         return;
     Moment any = timeline_moment(&program->scene->time, 0, 0);
-    attractors_pack(program, tables->attractor_offsets, &any, tables->attractors);
+    attractors_pack(program, tables->attractor_offsets, tables->tracks.now, &any,
+                    tables->attractors);
     upload(tables->engine, RESOURCE_ATTRACTORS, tables->attractors, program->attractors.vectors);
 }
 
@@ -54,7 +56,7 @@ static uint32_t rows_during(const Engine *engine, int64_t first, int64_t step) {
 }
 
 /* The step is the `index`th of those in the tables. */
-static void pack_step(Tables *tables, int64_t step, uint32_t index, uint32_t rows) {
+static Status pack_step(Tables *tables, int64_t step, uint32_t index, uint32_t rows, Error *error) {
     const Program *program = tables->engine->program;
     size_t place = (size_t)index * program_moments(program);
     for (int which = LS_START; which <= LS_END; which++) {
@@ -66,28 +68,31 @@ static void pack_step(Tables *tables, int64_t step, uint32_t index, uint32_t row
                            tables->constants + 4 * (program->constants.ramp_stops +
                                                     place * program->constants.vectors));
         moment = constants_moment_for_forces(program, &moment);
+        TRY(tracks_seek(&tables->tracks, &moment, error));
         if (program->attractors.varies)
-            attractors_pack(program, tables->attractor_offsets, &moment,
+            attractors_pack(program, tables->attractor_offsets, tables->tracks.now, &moment,
                             tables->attractors + 4 * place * program->attractors.vectors);
         place++;
     }
+    return STATUS_OK;
 }
 
-void tables_send(Tables *tables, int64_t first, uint32_t steps) {
+Status tables_send(Tables *tables, int64_t first, uint32_t steps, Error *error) {
     const Engine *engine = tables->engine;
     const Program *program = engine->program;
     uint32_t rows = rows_during(engine, first, first);
     if (!program_tables_vary(program)) {
         if (tables->sent && rows == tables->sent_rows)
-            return;
+            return STATUS_OK;
         steps = 1;
     }
     tables->sent = true;
     tables->sent_rows = rows;
     for (uint32_t i = 0; i < steps; i++)
-        pack_step(tables, first + i, i, rows_during(engine, first, first + i));
+        TRY(pack_step(tables, first + i, i, rows_during(engine, first, first + i), error));
     upload(engine, RESOURCE_CONSTANTS, tables->constants, program_constant_vectors(program, steps));
     if (program->attractors.varies)
         upload(engine, RESOURCE_ATTRACTORS, tables->attractors,
                program_attractor_vectors(program, steps));
+    return STATUS_OK;
 }

@@ -3,14 +3,16 @@
 #pragma once
 
 #include "sim/engine.h"
+#include "sim/tracks.h"
 
 /* Start with `engine` set and the rest zero. */
 typedef struct Tables {
     Engine *engine;
     uint32_t *constants, *attractors;
     float *attractor_offsets; /* see attractors_pack */
-    bool sent;                /* constants that never vary are on the device... */
-    uint32_t sent_rows;       /* ...and show kernels this many rows */
+    Tracks tracks;
+    bool sent;          /* constants that never vary are on the device... */
+    uint32_t sent_rows; /* ...and show kernels this many rows */
 } Tables;
 
 Status tables_init(Tables *tables, Error *error);
@@ -20,4 +22,4 @@ void tables_release(Tables *tables);
 void tables_send_still_attractors(Tables *tables);
 
 /* For `steps` steps from `first`, whose births have not been emitted yet. */
-void tables_send(Tables *tables, int64_t first, uint32_t steps);
+Status tables_send(Tables *tables, int64_t first, uint32_t steps, Error *error);

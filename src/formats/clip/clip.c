@@ -18,8 +18,10 @@ static Status choose_samples(Clip *clip, Error *error) {
     size_t last = first;
     while (last + 1 < offered && offered_frame(clip, last) < request->last_frame)
         last++;
+    /* A clip of one instant may fall into a gap. */
+    bool passed = last + 1 < offered && offered_frame(clip, last) + 1 <= request->first_frame;
     if (clip->numbering.count > 0)
-        TRY(numbering_check_gaps(request->file, &clip->numbering, first, last, error));
+        TRY(numbering_check_gaps(request->file, &clip->numbering, first, last + passed, error));
     clip->animated = clip->numbering.count > 0 || offered > 1;
     clip->skipped = first;
     clip->count = last - first + 1;

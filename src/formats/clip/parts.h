@@ -75,8 +75,5 @@ struct Clip {
 /* clip.c. `raw` is the caller's to free, even after a failure. */
 Status clip_load(const Clip *clip, size_t index, RawSample *raw, Error *error);
 
-/* Puts a sample's file in front of a message. */
-Status clip_blame(const Clip *clip, size_t index, Error *error);
-
 /* scan.c. Reads every sample, and fills in all of the entries but their frames. */
 Status clip_scan(Clip *clip, Error *error);

@@ -10,12 +10,19 @@ enum {
     MOST_ELEMENTS_AT_ONCE = 32 * 1000 * 1000, /* vertices and triangles, over all the threads */
 };
 
-typedef struct Scan {
-    Clip *clip;
+/* Samples being shared out among threads. */
+typedef struct Visit {
+    ClipVisitor *visit;
+    void *context;
     pthread_mutex_t lock;
     size_t next;
     size_t end; /* lowered to a sample that fails, so that the first such is the one reported */
     Error failure;
+} Visit;
+
+typedef struct Scan {
+    Clip *clip;
+    pthread_mutex_t lock; /* for the example */
 } Scan;
 
 static void offer_example(Scan *scan, size_t index, const RawSample *raw) {
@@ -46,7 +53,7 @@ static Status examine(Scan *scan, size_t index, RawSample *raw, Text *cuts, Erro
     return clip->count == 1 ? sample_finish(raw, cuts, &clip->still, error) : STATUS_OK;
 }
 
-static Status scan_one(Scan *scan, size_t index, Error *error) {
+static Status scan_one(void *scan, size_t index, Error *error) {
     RawSample raw = {0};
     Text cuts = {0};
     Status status = examine(scan, index, &raw, &cuts, error);
@@ -55,39 +62,44 @@ static Status scan_one(Scan *scan, size_t index, Error *error) {
     return status;
 }
 
-static bool take_next(Scan *scan, size_t *index) {
-    pthread_mutex_lock(&scan->lock);
-    *index = scan->next++;
-    bool taken = *index < scan->end;
-    pthread_mutex_unlock(&scan->lock);
+static bool take_next(Visit *visit, size_t *index) {
+    pthread_mutex_lock(&visit->lock);
+    *index = visit->next++;
+    bool taken = *index < visit->end;
+    pthread_mutex_unlock(&visit->lock);
     return taken;
 }
 
-static Status scan_some(void *context, Error *error) {
-    Scan *scan = context;
-    for (size_t index; take_next(scan, &index);) {
-        if ((stop_signal() ? stop_error(error) : scan_one(scan, index, error)) == STATUS_OK)
+static Status visit_some(void *context, Error *error) {
+    Visit *visit = context;
+    for (size_t index; take_next(visit, &index);) {
+        if ((stop_signal() ? stop_error(error) : visit->visit(visit->context, index, error)) ==
+            STATUS_OK)
             continue;
-        pthread_mutex_lock(&scan->lock);
-        if (index < scan->end) {
-            scan->end = index;
-            scan->failure = *error;
+        pthread_mutex_lock(&visit->lock);
+        if (index < visit->end) {
+            visit->end = index;
+            visit->failure = *error;
         }
-        pthread_mutex_unlock(&scan->lock);
+        pthread_mutex_unlock(&visit->lock);
     }
     return STATUS_OK;
 }
 
-static Status scan_all(Scan *scan, Error *error) {
-    TRY(scan_one(scan, 0, error));
-    const ClipSample *first = &scan->clip->entries[0].sample;
-    size_t fitting = MOST_ELEMENTS_AT_ONCE / (first->vertex_count + first->triangle_count + 1);
+Status clip_visit(const Clip *clip, size_t first, ClipVisitor *visitor, void *context,
+                  Error *error) {
+    if (first >= clip->count)
+        return STATUS_OK;
+    const ClipSample *typical = &clip->entries[0].sample;
+    size_t fitting = MOST_ELEMENTS_AT_ONCE / (typical->vertex_count + typical->triangle_count + 1);
     size_t threads = size_min(size_min(pool_processor_count(), MOST_THREADS), size_max(fitting, 1));
-    if (scan->end > 1)
-        TRY(pool_run(size_min(threads, scan->end - 1), scan_some, scan, error));
-    if (scan->failure.status != STATUS_OK)
-        *error = scan->failure;
-    return scan->failure.status;
+    Visit visit = {visitor, context, PTHREAD_MUTEX_INITIALIZER, first, clip->count};
+    Status status = pool_run(size_min(threads, clip->count - first), visit_some, &visit, error);
+    pthread_mutex_destroy(&visit.lock);
+    TRY(status);
+    if (visit.failure.status != STATUS_OK)
+        *error = visit.failure;
+    return visit.failure.status;
 }
 
 static void find_runs(Clip *clip) {
@@ -102,9 +114,12 @@ static void find_runs(Clip *clip) {
 }
 
 Status clip_scan(Clip *clip, Error *error) {
-    Scan scan = {clip, PTHREAD_MUTEX_INITIALIZER, 1, clip->count};
+    Scan scan = {clip, PTHREAD_MUTEX_INITIALIZER};
     clip->example = SIZE_MAX;
-    Status status = scan_all(&scan, error);
+    /* The first tells how many fit in memory at once. */
+    Status status = scan_one(&scan, 0, error);
+    if (status == STATUS_OK)
+        status = clip_visit(clip, 1, scan_one, &scan, error);
     pthread_mutex_destroy(&scan.lock);
     TRY(status);
     find_runs(clip);

@@ -1,0 +1,74 @@
+#include "bake/stamps.h"
+
+/* A damaged record has none, and is someone else's to report. */
+static Status read_stamp(const Bake *bake, int32_t frame, bool *found, SampleStamp *stamp,
+                         Error *error) {
+    BakeRecord record;
+    Status status = bake_read_record(bake, frame, &record, error);
+    *found = status == STATUS_OK;
+    *stamp = *found ? record.samples : (SampleStamp){0};
+    return status == STATUS_DIFFERENT ? STATUS_OK : status;
+}
+
+static Status refuse(const Bake *bake, const SampleLog *log, int64_t sound, int32_t frame,
+                     SampleStamp stamp, Error *error) {
+    Text change = {0};
+    sample_log_name_change(log, sound, frame, stamp, &change);
+    Status status = text_check(&change, error);
+    if (status == STATUS_OK)
+        status = error_set(error, STATUS_INVALID,
+                           "%s: cannot add to this bake, because %s since frame %d was made, which "
+                           "depends on that; undo it, bake it all again with --force alone, or "
+                           "choose another folder with -o",
+                           bake_directory(bake), change.bytes, frame);
+    text_free(&change);
+    return status;
+}
+
+Status stamps_check(const Bake *bake, const SampleLog *log, Error *error) {
+    size_t count;
+    const int32_t *frames = bake_frames(bake, &count);
+    int64_t sound = INT64_MIN;
+    for (size_t i = 0; log && log->count > 0 && i < count; i++) {
+        bool found;
+        SampleStamp stamp;
+        TRY(read_stamp(bake, frames[i], &found, &stamp, error));
+        if (found && !sample_log_agrees(log, frames[i], stamp))
+            return refuse(bake, log, sound, frames[i], stamp, error);
+        sound = found ? frames[i] : sound;
+    }
+    return STATUS_OK;
+}
+
+static Status check_sibling(const Bake *first, const Bake *shard, const SampleEntry *entry,
+                            Error *error) {
+    bool found;
+    SampleStamp stamp;
+    TRY(read_stamp(shard, entry->due, &found, &stamp, error));
+    if (!found || sample_stamp_equal(stamp, entry->stamp))
+        return STATUS_OK;
+    return error_set(error, STATUS_INVALID,
+                     "%s and %s are not shards of one bake: an input file that frame %d depends on "
+                     "changed between them; run each with --resume, which names the file for the "
+                     "shard that is out of date",
+                     bake_directory(first), bake_directory(shard), entry->due);
+}
+
+Status stamps_gather(Bake *const *shards, size_t count, SampleLog *log, Error *error) {
+    *log = (SampleLog){.copied = true};
+    size_t frame_count;
+    const int32_t *frames = bake_frames(shards[0], &frame_count);
+    for (size_t i = 0; i < frame_count; i++) {
+        bool found;
+        SampleEntry entry = {.due = frames[i]};
+        TRY(read_stamp(shards[0], frames[i], &found, &entry.stamp, error));
+        if (!found)
+            continue;
+        if (sample_stamp_equal(entry.stamp, (SampleStamp){0}))
+            return STATUS_OK; /* the scene has no such input */
+        for (size_t shard = 1; shard < count; shard++)
+            TRY(check_sibling(shards[0], shards[shard], &entry, error));
+        TRY(sample_log_add(log, entry, error));
+    }
+    return STATUS_OK;
+}

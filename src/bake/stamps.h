@@ -1,0 +1,11 @@
+/* Keeping frames that were made from different samples of an input out of one bake. */
+#pragma once
+
+#include "bake/bake.h"
+
+/* Refuses if a recorded frame was made from other samples than `log` has. Accepts a null log. */
+Status stamps_check(const Bake *bake, const SampleLog *log, Error *error);
+
+/* A log of the frames that the first shard has. Refuses if another disagrees. Free it afterwards,
+ * whatever the result. */
+Status stamps_gather(Bake *const *shards, size_t count, SampleLog *log, Error *error);
