@@ -146,5 +146,7 @@ Status describe_path(const Cli *cli, const char *path, JsonWriter *json, Error *
     for (size_t i = 0; i < COUNT_OF(JSON_EXTENSIONS); i++)
         if (strcasecmp(path_extension(path), JSON_EXTENSIONS[i]) == 0)
             return describe_json(cli, path, json, error);
+    if (strcasecmp(path_extension(path), "abc") == 0)
+        return describe_alembic(path, json, error);
     return describe_frame_file(path, json, error);
 }

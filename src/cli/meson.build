@@ -16,6 +16,7 @@ cli_sources = files(
   'compare_options.c',
   'console.c',
   'describe.c',
+  'describe_alembic.c',
   'describe_frame.c',
   'describe_scene.c',
   'describe_schedule.c',
