@@ -4,3 +4,4 @@ executable(
   dependencies: library_dependency,
   build_by_default: false,
 )
+executable('print_clip', 'print_clip.c', dependencies: library_dependency)
