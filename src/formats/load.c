@@ -6,6 +6,7 @@
 #include "formats/descriptors.h"
 #include "formats/mesh.h"
 #include "formats/span.h"
+#include "formats/stl.h"
 #include "frame/width.h"
 
 #include <strings.h>
@@ -40,6 +41,16 @@ static const struct {
     {"version https://git-lfs", "a Git LFS pointer", "run git lfs pull"},
     {"<!DOCTYPE html", "a web page", "download the file again"},
     {"{", "JSON", EXPORT_POINTS},
+};
+
+/* Files of whole scenes, which people bring as geometry. */
+static const struct {
+    const char *magic, *extension, *kind; /* the extension is null where the magic is enough */
+} SCENE_FILES[] = {
+    {"#usda ", NULL, "USD"},       {"PXR-USDC", NULL, "USD"},
+    {"PK\x03\x04", "usdz", "USD"}, {"Kaydara FBX", NULL, "FBX"},
+    {"; FBX", NULL, "FBX"},        {"glTF", NULL, "glTF"},
+    {"{", "gltf", "glTF"},         {"BLENDER", NULL, "a Blender file"},
 };
 
 static const Format *find_by_extension(const char *path) {
@@ -103,24 +114,36 @@ static Status identify_text(const Text *file, const char *path, const Format *na
     if (binary)
         return error_set(error, STATUS_INVALID,
                          "%s: binary data of an unknown format; points are read from PLY, npy, "
-                         "CSV, XYZ, OBJ and classic bgeo",
+                         "CSV, XYZ, OBJ, STL, Alembic and classic bgeo",
                          path);
-    *format = named && likely != &FORMAT_OBJ ? named : likely;
+    *format = named && named != &FORMAT_STL && likely != &FORMAT_OBJ ? named : likely;
     return STATUS_OK;
+}
+
+/* Text in UTF-16 has NULs too, but never two in a row. */
+static bool has_run_of_nuls(const Text *file) {
+    Span head = head_of(file);
+    return memmem(head.at, span_length(head), "\0", 2) != NULL;
 }
 
 static Status identify(Text *file, const char *path, const Format **format, Error *error) {
     const Format *named = find_by_extension(path);
-    *format = find_by_magic(file, named);
+    bool stl = stl_recognize(text_string(file), file->length);
+    *format = stl ? &FORMAT_STL : find_by_magic(file, named);
     if (*format)
         return STATUS_OK;
     TRY(refuse_stranger(file, path, error));
+    if (named == &FORMAT_STL && has_run_of_nuls(file)) {
+        *format = named; /* whose reader says what is wrong */
+        return STATUS_OK;
+    }
     TRY(unicode_normalize(file, path, error));
     if (file->length == 0)
         return error_set(error, STATUS_INVALID, "%s: the file is empty", path);
-    /* An editor may have saved an ASCII PLY with a byte-order mark. */
-    if (find_by_magic(file, NULL) == &FORMAT_PLY) {
-        *format = &FORMAT_PLY;
+    /* An editor may have saved an ASCII PLY or STL with a byte-order mark. */
+    stl = stl_recognize(file->bytes, file->length);
+    if (stl || find_by_magic(file, NULL) == &FORMAT_PLY) {
+        *format = stl ? &FORMAT_STL : &FORMAT_PLY;
         return STATUS_OK;
     }
     return identify_text(file, path, named, format, error);
@@ -155,10 +178,29 @@ Status format_load(const char *path, Frame **frame, const Format **format, Error
     return status;
 }
 
+/* Points can come from a usdc frame of ours. */
+static Status refuse_scene_file(const Text *file, const char *path, FacesWanted wanted,
+                                Error *error) {
+    if (stl_recognize(text_string(file), file->length) ||
+        (wanted == FACES_NONE && has_magic(file, &FORMAT_USDC)))
+        return STATUS_OK;
+    for (size_t i = 0; i < COUNT_OF(SCENE_FILES); i++) {
+        const char *extension = SCENE_FILES[i].extension;
+        if (span_starts_with(head_of(file), SCENE_FILES[i].magic) &&
+            (!extension || strcasecmp(extension, path_extension(path)) == 0))
+            return error_set(error, STATUS_INVALID,
+                             "%s: this file is %s, which Lodestone does not read as geometry; "
+                             "export Alembic, or an OBJ or PLY sequence",
+                             path, SCENE_FILES[i].kind);
+    }
+    return STATUS_OK;
+}
+
 Status format_parse_faces(Text *file, const char *path, Frame **vertices, Faces *faces,
                           Error *error) {
     const Format *format;
     *vertices = NULL;
+    TRY(refuse_scene_file(file, path, faces->wanted, error));
     TRY(identify(file, path, &format, error));
     if (format->read_mesh)
         TRY(format->read_mesh(file->bytes, file->length, path, vertices, faces, error));
@@ -166,8 +208,8 @@ Status format_parse_faces(Text *file, const char *path, Frame **vertices, Faces 
         TRY(format->read(file->bytes, file->length, path, vertices, error));
     else
         return error_set(error, STATUS_INVALID,
-                         "%s: a mesh is read from OBJ or PLY, and this file is %s", path,
-                         format->name);
+                         "%s: a mesh is read from OBJ, PLY, STL or Alembic, and this file is %s",
+                         path, format->name);
     return width_narrow(*vertices, error);
 }
 

@@ -109,6 +109,32 @@ static void spread(const Faces *faces, const Text *cuts, const void *from, void 
     }
 }
 
+static void find_normal(const Mesh *mesh, const float *positions, size_t triangle,
+                        float normal[3]) {
+    const float *corners[3];
+    for (size_t i = 0; i < 3; i++)
+        corners[i] = positions + (size_t)3 * mesh->triangles[3 * triangle + i];
+    double a[3], b[3], across[3], square = 0;
+    for (int i = 0; i < 3; i++) {
+        a[i] = (double)corners[1][i] - corners[0][i];
+        b[i] = (double)corners[2][i] - corners[0][i];
+    }
+    for (int i = 0; i < 3; i++) {
+        across[i] = a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3];
+        square += across[i] * across[i];
+    }
+    for (int i = 0; i < 3 && square > 0; i++)
+        normal[i] = (float)(across[i] / sqrt(square));
+}
+
+static void complete_normals(Mesh *mesh) {
+    const float *positions = mesh_positions(mesh);
+    float *normal = frame_column(mesh->corners, "N", ATTRIBUTE_VEC3);
+    for (size_t corner = 0; normal && corner < 3 * mesh->triangle_count; corner++, normal += 3)
+        if (normal[0] == 0 && normal[1] == 0 && normal[2] == 0)
+            find_normal(mesh, positions, corner / 3, normal);
+}
+
 static Status spread_values(Mesh *mesh, const Faces *faces, const Text *cuts, Error *error) {
     const FrameInfo *info = &faces->values->source.info;
     TRY(frame_create(3 * mesh->triangle_count, &mesh->corners, error));
@@ -119,6 +145,7 @@ static Status spread_values(Mesh *mesh, const Faces *faces, const Text *cuts, Er
         spread(faces, cuts, faces->values->columns[i], column,
                attribute_row_bytes(attribute->type));
     }
+    complete_normals(mesh);
     return STATUS_OK;
 }
 

@@ -23,8 +23,13 @@ struct Faces {
 
     /* Set beforehand. A reader may save itself the rest, or give it all the same. */
     FacesWanted wanted;
-    bool bare; /* no attribute but P is wanted */
+    bool bare;         /* no attribute but P is wanted */
+    bool may_be_empty; /* it is one of a sequence */
 };
+
+static inline bool faces_want_values(const Faces *faces) {
+    return faces->wanted == FACES_POLYGONS && !faces->bare;
+}
 
 void faces_add_corner(Faces *faces, uint32_t vertex);
 void faces_close(Faces *faces);
@@ -52,7 +57,8 @@ typedef struct Mesh {
     uint32_t *lines; /* two vertex numbers each, in the direction and the order of their curves */
 } Mesh;
 
-/* Gives a mesh that has only vertices the rest. Polygons that `cuts` leaves out become fans. */
+/* Gives a mesh that has only vertices the rest. Polygons that `cuts` leaves out become fans. A
+ * corner whose N is zero gets its triangle's. */
 Status mesh_connect(Mesh *mesh, const Faces *faces, const Text *cuts, Error *error);
 
 Status mesh_copy(const Mesh *mesh, Mesh *copy, Error *error);

@@ -1,33 +1,57 @@
-/* Reads the vertices, vertex colours and faces of a Wavefront OBJ file, and passes over the rest.
- */
+/* Reads the vertices, vertex colours, faces and lines of a Wavefront OBJ file, with the normals and
+ * texture coordinates of the faces' corners, and passes over the rest. */
+#include "base/memory.h"
 #include "formats/descriptors.h"
 #include "formats/mesh.h"
 #include "formats/table.h"
 
 #include <inttypes.h>
+#include <math.h>
+
+/* The "vt" or the "vn" lines, and the corners that use them. */
+typedef struct CornerValues {
+    Attribute attribute;
+    const char *noun;
+    Text values; /* floats */
+    Text uses;   /* for each corner up to the last that has one, its number from 1, or else 0 */
+    uint64_t count, highest;
+    size_t highest_line;
+} CornerValues;
 
 typedef struct ObjReader {
     Span rest, line;
     size_t line_number;
     uint64_t vertex_count, color_count;
     Text positions, colors; /* doubles */
-    Faces *faces;
+    Faces *faces;           /* null if only the vertices are wanted */
+    bool wants_values;
+    CornerValues uv, normals;
+    bool has_others; /* lines that an export of nothing would not have */
     /* A face may use a vertex that comes later, so the highest is checked at the end. */
     uint64_t highest_vertex;
     size_t highest_line;
 } ObjReader;
 
+/* Takes the marker too; without one, takes all. */
+static Span take_before(Span *span, char marker) {
+    Span before = {span->at, span->at};
+    while (before.end < span->end && *before.end != marker)
+        before.end++;
+    span->at = before.end + (before.end < span->end);
+    return before;
+}
+
 static void next_line(ObjReader *reader) {
     reader->line = span_take_line(&reader->rest);
     reader->line_number++;
-    span_take_until(&(Span){reader->line.at, reader->line.end}, "#", &reader->line);
+    reader->line = take_before(&(Span){reader->line.at, reader->line.end}, '#');
     reader->line = span_trim(reader->line);
 }
 
 /* A backslash at the end of a line continues it. */
 static Span next_word(ObjReader *reader) {
     Span word = span_take_word(&reader->line);
-    while (span_is(word, "\\") && span_empty(reader->line)) {
+    while (span_empty(reader->line) && span_is(word, "\\")) {
         next_line(reader);
         word = span_take_word(&reader->line);
     }
@@ -58,25 +82,80 @@ static Status parse_vertex(ObjReader *reader, Error *error) {
     return STATUS_OK;
 }
 
-/* A corner is "vertex/texture/normal". Vertices count from 1, or back from the latest. */
+/* Exporters write "nan" for the normal of a face that has no area, which is as good as none. */
+static Status parse_values(ObjReader *reader, CornerValues *list, Error *error) {
+    float values[3] = {0};
+    unsigned components = ATTRIBUTE_TYPES[list->attribute.type].components;
+    for (unsigned i = 0; i < components; i++) {
+        Span word = next_word(reader);
+        double number = 0;
+        bool good = span_number(word, &number) && isfinite((float)number);
+        if (!good && list == &reader->normals) {
+            memset(values, 0, sizeof values);
+            break;
+        }
+        if (!good && (i == 0 || !span_empty(word)))
+            return error_set(error, STATUS_INVALID, "\"%.*s\" is not a number", SPAN_SHOWN(word));
+        values[i] = (float)number;
+    }
+    text_append_bytes(&list->values, values, components * sizeof(float));
+    list->count++;
+    return STATUS_OK;
+}
+
+/* Numbers count from 1, or back from the latest of the `count` so far. 0 for one that is neither.
+ */
+static uint32_t parse_number(Span digits, uint64_t count) {
+    bool relative = span_take_prefix(&digits, "-");
+    uint64_t number;
+    if (!span_count(digits, &number) || number == 0 || number > (relative ? count : UINT32_MAX))
+        return 0;
+    return (uint32_t)(relative ? count + 1 - number : number);
+}
+
+static Status parse_use(ObjReader *reader, CornerValues *list, Span digits, Error *error) {
+    if (span_empty(digits) || span_is(digits, "0"))
+        return STATUS_OK;
+    uint32_t number = parse_number(digits, list->count);
+    if (number == 0)
+        return error_set(error, STATUS_INVALID, "\"%.*s\" is not the number of a %s",
+                         SPAN_SHOWN(digits), list->noun);
+    if (number > list->highest) {
+        list->highest = number;
+        list->highest_line = reader->line_number;
+    }
+    while (list->uses.length < reader->faces->corners.length && !list->uses.failed)
+        text_append_bytes(&list->uses, &(uint32_t){0}, sizeof number);
+    text_append_bytes(&list->uses, &number, sizeof number);
+    return STATUS_OK;
+}
+
+/* Takes the vertex off the front of "vertex/texture/normal". */
+static Status take_vertex(ObjReader *reader, Span *word, uint32_t *vertex, Error *error) {
+    Span whole = *word;
+    uint32_t number = parse_number(take_before(word, '/'), reader->vertex_count);
+    if (number == 0)
+        return error_set(error, STATUS_INVALID,
+                         "\"%.*s\" is not the number of a vertex; they count from 1",
+                         SPAN_SHOWN(whole));
+    if (number > reader->highest_vertex) {
+        reader->highest_vertex = number;
+        reader->highest_line = reader->line_number;
+    }
+    *vertex = number - 1;
+    return STATUS_OK;
+}
+
 static Status parse_face(ObjReader *reader, Error *error) {
     size_t count = 0;
     for (Span word = next_word(reader); !span_empty(word); word = next_word(reader), count++) {
-        Span digits = word;
-        span_take_until(&(Span){word.at, word.end}, "/", &digits);
-        bool relative = span_take_prefix(&digits, "-");
-        uint64_t vertex;
-        if (!span_count(digits, &vertex) || vertex == 0 ||
-            vertex > (relative ? reader->vertex_count : UINT32_MAX))
-            return error_set(error, STATUS_INVALID,
-                             "\"%.*s\" is not the number of a vertex; they count from 1",
-                             SPAN_SHOWN(word));
-        vertex = relative ? reader->vertex_count + 1 - vertex : vertex;
-        if (vertex > reader->highest_vertex) {
-            reader->highest_vertex = vertex;
-            reader->highest_line = reader->line_number;
+        uint32_t vertex;
+        TRY(take_vertex(reader, &word, &vertex, error));
+        if (reader->wants_values) {
+            TRY(parse_use(reader, &reader->uv, take_before(&word, '/'), error));
+            TRY(parse_use(reader, &reader->normals, take_before(&word, '/'), error));
         }
-        faces_add_corner(reader->faces, (uint32_t)(vertex - 1));
+        faces_add_corner(reader->faces, vertex);
     }
     faces_close(reader->faces);
     if (count < 3)
@@ -84,50 +163,130 @@ static Status parse_face(ObjReader *reader, Error *error) {
     return STATUS_OK;
 }
 
-static Status parse_lines(ObjReader *reader, const char *path, Error *error) {
+static Status parse_polyline(ObjReader *reader, Error *error) {
+    size_t count = 0;
+    uint32_t before = 0, vertex;
+    for (Span word = next_word(reader); !span_empty(word); word = next_word(reader), count++) {
+        TRY(take_vertex(reader, &word, &vertex, error));
+        if (count > 0)
+            faces_add_line(reader->faces, before, vertex);
+        before = vertex;
+    }
+    if (count < 2)
+        return error_set(error, STATUS_INVALID, "a line needs 2 vertices, and this has %zu", count);
+    return STATUS_OK;
+}
+
+static bool is_heading(Span keyword) {
+    static const char *const headings[] = {"", "o", "g", "s", "mtllib", "usemtl"};
+    for (size_t i = 0; i < COUNT_OF(headings); i++)
+        if (span_is_any_case(keyword, headings[i]))
+            return true;
+    return false;
+}
+
+static bool is_keyword(Span keyword, const char *name) {
+    return !span_empty(keyword) && (*keyword.at | 0x20) == name[0] &&
+           span_is_any_case(keyword, name);
+}
+
+static Status parse_line(ObjReader *reader, Error *error) {
+    Span keyword = span_take_word(&reader->line);
+    bool curves = reader->faces && reader->faces->wanted == FACES_LINES;
+    reader->has_others = reader->has_others || !is_heading(keyword);
+    if (is_keyword(keyword, "v"))
+        return parse_vertex(reader, error);
+    if (reader->faces && is_keyword(keyword, "f"))
+        return parse_face(reader, error);
+    if (reader->wants_values && is_keyword(keyword, "vt"))
+        return parse_values(reader, &reader->uv, error);
+    if (reader->wants_values && is_keyword(keyword, "vn"))
+        return parse_values(reader, &reader->normals, error);
+    if (curves && is_keyword(keyword, "l"))
+        return parse_polyline(reader, error);
+    if (curves && is_keyword(keyword, "curv"))
+        return error_set(error, STATUS_INVALID,
+                         "free-form curves are not read; export them as lines, or as Alembic");
+    return STATUS_OK;
+}
+
+/* An export of nothing is refused unless it may be a sample. */
+static Status parse_lines(ObjReader *reader, const char *path, bool may_be_empty, Error *error) {
     while (!span_empty(reader->rest)) {
         next_line(reader);
-        Span keyword = span_take_word(&reader->line);
-        Status status = STATUS_OK;
-        if (span_is_any_case(keyword, "v"))
-            status = parse_vertex(reader, error);
-        else if (reader->faces && span_is_any_case(keyword, "f"))
-            status = parse_face(reader, error);
-        if (status != STATUS_OK)
+        if (parse_line(reader, error) != STATUS_OK)
             return error_prefix(error, "%s:%zu: ", path, reader->line_number);
     }
-    if (reader->vertex_count == 0)
+    if (reader->vertex_count == 0 && (reader->has_others || !may_be_empty))
         return error_set(error, STATUS_INVALID,
                          "%s: has no lines such as \"v 1 2 3\"; if it is a table of numbers, "
                          "rename it to .csv",
                          path);
     if (reader->highest_vertex > reader->vertex_count)
         return error_set(error, STATUS_INVALID,
-                         "%s:%zu: the face uses vertex %" PRIu64 ", and there are %" PRIu64, path,
-                         reader->highest_line, reader->highest_vertex, reader->vertex_count);
+                         "%s:%zu: the %s uses vertex %" PRIu64 ", and there are %" PRIu64, path,
+                         reader->highest_line, reader->faces->lines.length > 0 ? "line" : "face",
+                         reader->highest_vertex, reader->vertex_count);
     TRY(text_check(&reader->positions, error));
     return text_check(&reader->colors, error);
 }
 
+/* Some files keep the numbers of lines that were stripped from them. */
+static Status give_corners(const CornerValues *list, const char *path, Faces *faces, Error *error) {
+    if (list->values.failed || list->uses.failed || faces->corners.failed)
+        return error_memory(error);
+    if (list->count == 0 || list->highest == 0)
+        return STATUS_OK;
+    if (list->highest > list->count)
+        return error_set(error, STATUS_INVALID,
+                         "%s:%zu: the face uses %s %" PRIu64 ", and there are %" PRIu64, path,
+                         list->highest_line, list->noun, list->highest, list->count);
+    if (!faces->values)
+        TRY(frame_create(faces->corners.length / sizeof(uint32_t), &faces->values, error));
+    void *column;
+    TRY(frame_add(faces->values, list->attribute.name, list->attribute.type, &column, error));
+    const uint32_t *uses = (const void *)list->uses.bytes;
+    size_t bytes = attribute_row_bytes(list->attribute.type);
+    for (size_t i = 0; i < list->uses.length / sizeof *uses; i++)
+        if (uses[i] > 0)
+            memcpy((char *)column + i * bytes, list->values.bytes + (uses[i] - 1) * bytes, bytes);
+    return STATUS_OK;
+}
+
 static void add_triples(Table *table, const char *name, const Text *values) {
-    TableColumn column = {span_of_string(name), values->bytes, 3 * sizeof(double), SCALAR_DOUBLE};
+    TableColumn column = {span_of_string(name), text_string(values), 3 * sizeof(double),
+                          SCALAR_DOUBLE};
     table_add_vector(table, column, 3, sizeof(double));
+}
+
+static Status read_all(ObjReader *reader, const char *path, bool may_be_empty, Frame **frame,
+                       Error *error) {
+    TRY(parse_lines(reader, path, may_be_empty, error));
+    if (reader->wants_values) {
+        TRY(give_corners(&reader->uv, path, reader->faces, error));
+        TRY(give_corners(&reader->normals, path, reader->faces, error));
+    }
+    Table table = {.path = path, .rows = reader->vertex_count, .untyped = true};
+    add_triples(&table, "P", &reader->positions);
+    if (reader->color_count == reader->vertex_count && reader->color_count > 0)
+        add_triples(&table, "color", &reader->colors);
+    Status status = table_finish(&table, frame, error);
+    table_free(&table);
+    return status;
 }
 
 static Status read_mesh(const char *bytes, size_t size, const char *path, Frame **frame,
                         Faces *faces, Error *error) {
-    ObjReader reader = {.rest = span_of(bytes, size), .faces = faces};
-    Status status = parse_lines(&reader, path, error);
-    if (status == STATUS_OK) {
-        Table table = {.path = path, .rows = reader.vertex_count, .untyped = true};
-        add_triples(&table, "P", &reader.positions);
-        if (reader.color_count == reader.vertex_count)
-            add_triples(&table, "color", &reader.colors);
-        status = table_finish(&table, frame, error);
-        table_free(&table);
-    }
-    text_free(&reader.positions);
-    text_free(&reader.colors);
+    ObjReader reader = {.rest = span_of(bytes, size),
+                        .faces = faces && faces->wanted != FACES_NONE ? faces : NULL,
+                        .wants_values = faces && faces_want_values(faces),
+                        .uv = {{"uv", ATTRIBUTE_VEC2}, "texture coordinate"},
+                        .normals = {{"N", ATTRIBUTE_VEC3}, "normal"}};
+    Status status = read_all(&reader, path, faces && faces->may_be_empty, frame, error);
+    Text *texts[] = {&reader.positions, &reader.colors,         &reader.uv.values,
+                     &reader.uv.uses,   &reader.normals.values, &reader.normals.uses};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        text_free(texts[i]);
     return status;
 }
 

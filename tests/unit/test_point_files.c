@@ -273,7 +273,7 @@ TEST(a_broken_mesh_is_refused) {
         CASE("a.obj", "v 0 0 0\nf 0 1 1\n", "they count from 1"),
         CASE("a.obj", "v 0 0 0\nf -2 1 1\n", "\"-2\" is not the number of a vertex"),
         CASE("a.obj", "v 0 0 0\n", "no faces"),
-        CASE("a.csv", "1,2,3\n", "a mesh is read from OBJ or PLY"),
+        CASE("a.csv", "1,2,3\n", "a mesh is read from OBJ, PLY, STL or Alembic"),
         CASE("a.ply",
              PLY_ASCII "element vertex 1\n" PLY_XYZ "element face 1\n"
                        "property list uchar int vertex_index\nend_header\n0 0 0\n3 0 0 1\n",

@@ -19,6 +19,9 @@ void numbering_print_file(const char *path, int32_t frame, Text *text);
 Status numbering_check_gaps(const char *path, const Numbering *numbering, size_t first, size_t last,
                             Error *error);
 
+/* convert.c */
+Status convert_frame(Frame *frame, const ClipRequest *request, Error *error);
+
 /* sample.c. A sample before its polygons are cut into triangles. */
 typedef struct RawSample {
     Frame *vertices;
@@ -72,7 +75,7 @@ struct Clip {
     Narrowing narrowing;
 };
 
-/* clip.c. `raw` is the caller's to free, even after a failure. */
+/* read.c. `raw` is the caller's to free, even after a failure. */
 Status clip_load(const Clip *clip, size_t index, RawSample *raw, Error *error);
 
 /* scan.c. Reads every sample, and fills in all of the entries but their frames. */

@@ -2,7 +2,6 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "formats/clip/parts.h"
-#include "formats/srgb.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -64,48 +63,14 @@ static Status settle_wild_vertices(Frame *vertices, ClipKind kind, Error *error)
     return STATUS_OK;
 }
 
-/* (x, y, z) becomes (x, z, -y). Subtracting from 0 makes no -0. */
-static void turn_upright(Frame *frame) {
-    static const char *const directions[] = {"P", "v", "N"};
-    const FrameInfo *info = &frame->source.info;
-    for (size_t i = 0; i < COUNT_OF(directions); i++) {
-        float *floats = frame_column(frame, directions[i], ATTRIBUTE_VEC3);
-        double *doubles = floats ? frame->originals[frame_find(info, directions[i])] : NULL;
-        for (size_t at = 1; floats && at < 3 * info->count; at += 3) {
-            float depth = 0 - floats[at];
-            floats[at] = floats[at + 1];
-            floats[at + 1] = depth;
-        }
-        for (size_t at = 1; doubles && at < 3 * info->count; at += 3) {
-            double depth = 0 - doubles[at];
-            doubles[at] = doubles[at + 1];
-            doubles[at + 1] = depth;
-        }
-    }
-    frame_measure_bounds(frame);
-}
-
-static Status convert(Frame *frame, const ClipRequest *request, Error *error) {
-    if (request->up_axis == CLIP_Z_UP)
-        turn_upright(frame);
-    float *colors = frame_column(frame, "Cd", ATTRIBUTE_VEC3);
-    size_t count = colors ? 3 * frame->source.info.count : 0;
-    if (request->color_space == CLIP_COLORS_LINEAR && frame->color_white > 0)
-        return srgb_undo_decoding(colors, count, frame->color_white) ? STATUS_OK
-                                                                     : error_memory(error);
-    if (request->color_space == CLIP_COLORS_SRGB && frame->color_white == 0)
-        srgb_decode_floats(colors, count);
-    return STATUS_OK;
-}
-
 Status sample_settle(RawSample *raw, const ClipRequest *request, Error *error) {
     if (request->kind == CLIP_CURVES && raw->faces.lines.length == 0)
         TRY(join_in_order(raw, error));
     drop_unwanted(raw, request);
     TRY(faces_check(&raw->faces, raw->vertices, error));
     TRY(settle_wild_vertices(raw->vertices, request->kind, error));
-    TRY(convert(raw->vertices, request, error));
-    return raw->faces.values ? convert(raw->faces.values, request, error) : STATUS_OK;
+    TRY(convert_frame(raw->vertices, request, error));
+    return raw->faces.values ? convert_frame(raw->faces.values, request, error) : STATUS_OK;
 }
 
 static uint64_t digest_text(const Text *text) {

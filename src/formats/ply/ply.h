@@ -1,7 +1,7 @@
 /* What the PLY writer, header parser and reader share. */
 #pragma once
 
-#include "formats/formats.h"
+#include "formats/mesh.h"
 #include "formats/table.h"
 
 /* "comment lodestone vec3 P" says which attribute the next properties are. */
@@ -43,6 +43,13 @@ typedef struct PlyHeader {
 
 /* Takes the header off the front of `file`. `header` starts zeroed. */
 Status ply_take_header(Span *file, const char *path, PlyHeader *header, Error *error);
+
+/* Renames the columns that are texture coordinates, so that they make `uv`. */
+void ply_name_uv(Table *table);
+
+/* Makes `faces->values` from a row for each face, and two floats for each corner. Either may be
+ * empty. */
+Status ply_give_corners(const Table *face_table, const Text *uv, Faces *faces, Error *error);
 
 /* `faces` may be null. */
 Status ply_read(const char *bytes, size_t size, const char *path, Frame **frame, Faces *faces,

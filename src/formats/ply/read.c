@@ -12,10 +12,19 @@ typedef struct PlyReader {
     PlyNames names;
     Span rest, line; /* `line` is what is left of an ASCII row */
     size_t line_number;
-    Table table;
-    double *vertices; /* those that had to be parsed, row by row */
-    Faces *faces;
+    Table table, face_table;
+    double *vertices, *face_values; /* the rows that had to be parsed */
+    Text uv;                        /* floats, from the faces' lists */
+    Faces *faces;                   /* null if only the vertices are wanted */
 } PlyReader;
+
+/* What becomes of an element's rows. */
+typedef struct Taking {
+    const PlyElement *element;
+    const PlyProperty *corners, *uv; /* the lists that are kept, or null */
+    const PlyProperty *ends[2];      /* of an edge, or null */
+    double *values;                  /* null, or one for each property of each row */
+} Taking;
 
 static bool parse_special(Span word, double *value) {
     bool negative = span_take_prefix(&word, "-");
@@ -53,22 +62,43 @@ static Status take_index(PlyReader *reader, const PlyProperty *property, Scalar 
     return STATUS_OK;
 }
 
-/* With `faces`, the list is the corners of a polygon. */
-static Status take_list(PlyReader *reader, const PlyProperty *property, Faces *faces,
-                        Error *error) {
+/* Nearly every binary mesh has these, and they need no converting. */
+static bool take_plain_corners(PlyReader *reader, Scalar scalar, uint32_t length) {
+    Span rest = reader->rest, corners;
+    if (reader->header.ascii || scalar.kind == SCALAR_FLOAT || scalar.bytes != sizeof(uint32_t) ||
+        scalar.big_endian || !span_take_bytes(&rest, length * sizeof(uint32_t), &corners))
+        return false;
+    for (size_t top = 3; scalar.kind == SCALAR_SIGNED && top < span_length(corners); top += 4)
+        if ((unsigned char)corners.at[top] >= 0x80)
+            return false;
+    text_append_bytes(&reader->faces->corners, corners.at, span_length(corners));
+    reader->rest = rest;
+    return true;
+}
+
+static Status take_corners(PlyReader *reader, const PlyProperty *property, Error *error) {
     uint32_t length, corner;
-    double ignored;
+    TRY(take_index(reader, property, property->length, &length, error));
+    bool taken = take_plain_corners(reader, property->value, length);
+    for (uint32_t i = 0; !taken && i < length; i++) {
+        TRY(take_index(reader, property, property->value, &corner, error));
+        faces_add_corner(reader->faces, corner);
+    }
+    faces_close(reader->faces);
+    return STATUS_OK;
+}
+
+/* `floats` may be null. */
+static Status take_list(PlyReader *reader, const PlyProperty *property, Text *floats,
+                        Error *error) {
+    uint32_t length;
+    double value;
     TRY(take_index(reader, property, property->length, &length, error));
     for (uint32_t i = 0; i < length; i++) {
-        if (faces) {
-            TRY(take_index(reader, property, property->value, &corner, error));
-            faces_add_corner(faces, corner);
-        } else {
-            TRY(take_value(reader, property, property->value, &ignored, error));
-        }
+        TRY(take_value(reader, property, property->value, &value, error));
+        if (floats)
+            text_append_bytes(floats, &(float){(float)value}, sizeof(float));
     }
-    if (faces)
-        faces_close(faces);
     return STATUS_OK;
 }
 
@@ -84,36 +114,37 @@ static bool next_line(PlyReader *reader) {
     return false;
 }
 
-static bool holds_corners(const PlyElement *element, const PlyProperty *property) {
-    return span_is_any_case(element->name, "face") &&
-           (span_is_any_case(property->name, "vertex_indices") ||
-            span_is_any_case(property->name, "vertex_index"));
-}
-
 /* `values` gets one a property, and may be null. */
-static Status take_row(PlyReader *reader, const PlyElement *element, double *values, Error *error) {
+static Status take_row(PlyReader *reader, const Taking *taking, double *values, Error *error) {
     if (reader->header.ascii && !next_line(reader))
         return error_set(error, STATUS_INVALID, "the file is cut short");
-    for (size_t i = 0; i < element->count; i++) {
-        const PlyProperty *property = &element->properties[i];
+    uint32_t ends[2] = {0};
+    for (size_t i = 0; i < taking->element->count; i++) {
+        const PlyProperty *property = &taking->element->properties[i];
         double ignored;
-        if (property->length.kind)
-            TRY(take_list(reader, property, holds_corners(element, property) ? reader->faces : NULL,
-                          error));
+        if (property == taking->corners)
+            TRY(take_corners(reader, property, error));
+        else if (property->length.kind)
+            TRY(take_list(reader, property, property == taking->uv ? &reader->uv : NULL, error));
+        else if (property == taking->ends[0] || property == taking->ends[1])
+            TRY(take_index(reader, property, property->value, &ends[property == taking->ends[1]],
+                           error));
         else
             TRY(take_value(reader, property, property->value, values ? &values[i] : &ignored,
                            error));
     }
     if (reader->header.ascii && !span_empty(reader->line))
         return error_set(error, STATUS_INVALID, "more values than the header lists");
+    if (taking->ends[0])
+        faces_add_line(reader->faces, ends[0], ends[1]);
     return STATUS_OK;
 }
 
-static Status take_rows(PlyReader *reader, const PlyElement *element, double *values,
-                        Error *error) {
+static Status take_rows(PlyReader *reader, const Taking *taking, Error *error) {
+    const PlyElement *element = taking->element;
     for (uint64_t row = 0; row < element->rows; row++) {
-        double *row_values = values ? values + row * element->count : NULL;
-        if (take_row(reader, element, row_values, error) == STATUS_OK)
+        double *values = taking->values ? taking->values + row * element->count : NULL;
+        if (take_row(reader, taking, values, error) == STATUS_OK)
             continue;
         error_prefix(error, "%.*s %" PRIu64 " of %" PRIu64 ": ", SPAN_SHOWN(element->name), row + 1,
                      element->rows);
@@ -138,9 +169,13 @@ static size_t least_row_bytes(const PlyHeader *header, const PlyElement *element
     return bytes;
 }
 
-static void add_columns(PlyReader *reader, const PlyElement *element, size_t row_bytes) {
-    bool parsed = reader->vertices != NULL;
-    const char *data = parsed ? (const char *)reader->vertices : reader->rest.at;
+/* The rows are those parsed, or else those that follow in the file. */
+static void add_columns(const PlyReader *reader, const Taking *taking, size_t row_bytes,
+                        Table *table) {
+    const PlyElement *element = taking->element;
+    bool parsed = taking->values != NULL;
+    const char *data = parsed ? (const char *)taking->values : reader->rest.at;
+    table->rows = element->rows;
     for (size_t i = 0, offset = 0; i < element->count; i++) {
         const PlyProperty *property = &element->properties[i];
         TableColumn column = {
@@ -151,9 +186,37 @@ static void add_columns(PlyReader *reader, const PlyElement *element, size_t row
             .declared = property->value,
         };
         if (!property->length.kind)
-            table_add(&reader->table, column);
+            table_add(table, column);
         offset += column.stored.bytes;
     }
+}
+
+static const PlyProperty *find_property(const PlyElement *element, const char *name, bool list) {
+    for (size_t i = 0; i < element->count; i++)
+        if (span_is_any_case(element->properties[i].name, name) &&
+            (element->properties[i].length.kind != 0) == list)
+            return &element->properties[i];
+    return NULL;
+}
+
+static Status plan_taking(const PlyReader *reader, Taking *taking, Error *error) {
+    const PlyElement *element = taking->element;
+    if (reader->faces && span_is_any_case(element->name, "face")) {
+        const PlyProperty *plural = find_property(element, "vertex_indices", true);
+        taking->corners = plural ? plural : find_property(element, "vertex_index", true);
+        if (faces_want_values(reader->faces))
+            taking->uv = find_property(element, "texcoord", true);
+    }
+    if (!reader->faces || reader->faces->wanted != FACES_LINES ||
+        !span_is_any_case(element->name, "edge"))
+        return STATUS_OK;
+    taking->ends[0] = find_property(element, "vertex1", false);
+    taking->ends[1] = find_property(element, "vertex2", false);
+    if (!taking->ends[0] || !taking->ends[1])
+        return error_set(error, STATUS_INVALID,
+                         "%s: an edge needs the properties \"vertex1\" and \"vertex2\"",
+                         reader->table.path);
+    return STATUS_OK;
 }
 
 static Status take_element(PlyReader *reader, const PlyElement *element, bool vertex,
@@ -168,15 +231,20 @@ static Status take_element(PlyReader *reader, const PlyElement *element, bool ve
                          " rows of \"%.*s\", and only %zu bytes follow",
                          reader->table.path, element->rows, SPAN_SHOWN(element->name),
                          span_length(reader->rest));
-    if (vertex && !fixed) {
-        reader->vertices = memory_allocate(element->rows, element->count * sizeof(double));
-        if (!reader->vertices)
+    Taking taking = {element};
+    TRY(plan_taking(reader, &taking, error));
+    bool valued = taking.corners && faces_want_values(reader->faces) && !reader->face_values &&
+                  element->count > (taking.uv ? 2 : 1);
+    if ((vertex || valued) && !fixed) {
+        taking.values = memory_allocate(element->rows, element->count * sizeof(double));
+        *(vertex ? &reader->vertices : &reader->face_values) = taking.values;
+        if (!taking.values)
             return error_memory(error);
     }
-    if (vertex)
-        add_columns(reader, element, row_bytes);
-    if (!fixed)
-        return take_rows(reader, element, vertex ? reader->vertices : NULL, error);
+    if (vertex || valued)
+        add_columns(reader, &taking, row_bytes, vertex ? &reader->table : &reader->face_table);
+    if (!fixed || taking.ends[0])
+        return take_rows(reader, &taking, error);
     reader->rest.at += element->rows * row_bytes;
     return STATUS_OK;
 }
@@ -220,6 +288,10 @@ static Status read_all(PlyReader *reader, Frame **frame, Error *error) {
                          "%s: holds more than its header lists; correct the counts of its elements",
                          path);
     apply_declared_names(reader);
+    if (reader->faces && faces_want_values(reader->faces)) {
+        ply_name_uv(&reader->table);
+        TRY(ply_give_corners(&reader->face_table, &reader->uv, reader->faces, error));
+    }
     return table_finish(&reader->table, frame, error);
 }
 
@@ -229,11 +301,14 @@ Status ply_read(const char *bytes, size_t size, const char *path, Frame **frame,
     if (!reader)
         return error_memory(error);
     reader->rest = span_of(bytes, size);
-    reader->table.path = path;
-    reader->faces = faces;
+    reader->table.path = reader->face_table.path = path;
+    reader->faces = faces && faces->wanted != FACES_NONE ? faces : NULL;
     Status status = read_all(reader, frame, error);
     table_free(&reader->table);
+    table_free(&reader->face_table);
     memory_free(reader->vertices);
+    memory_free(reader->face_values);
+    text_free(&reader->uv);
     memory_free(reader);
     return status;
 }

@@ -249,7 +249,7 @@ Status usdc_read(const char *bytes, size_t size, const char *path, Frame **frame
                         ? table_finish(&table, frame, error)
                         : error_set(error, STATUS_INVALID,
                                     "%s: cut short, damaged, or not a usdc frame that Lodestone "
-                                    "wrote; from other programs, save PLY or CSV",
+                                    "wrote; from other programs, export Alembic, PLY or CSV",
                                     path);
     table_free(&table);
     TRY(status);

@@ -1,0 +1,74 @@
+/* Reading one sample of a clip. */
+#include "formats/clip/parts.h"
+
+static Status load_file(const Clip *clip, size_t index, RawSample *raw, Error *error) {
+    Text path = {0};
+    clip_print_file(clip, index, &path);
+    Status status = path.failed ? error_memory(error)
+                                : format_load_faces(path.bytes, &raw->vertices, &raw->faces, error);
+    text_free(&path);
+    return status;
+}
+
+Status clip_load(const Clip *clip, size_t index, RawSample *raw, Error *error) {
+    *raw = sample_begin(&clip->request);
+    raw->faces.may_be_empty = clip->numbering.count > 0;
+    TRY(load_file(clip, index, raw, error));
+    return sample_settle(raw, &clip->request, error) == STATUS_OK ? STATUS_OK
+                                                                  : clip_blame(clip, index, error);
+}
+
+static Status load_again(const Clip *clip, size_t index, RawSample *raw, Error *error) {
+    TRY(clip_load(clip, index, raw, error));
+    if (sample_digest(raw, sample_digest_topology(raw)) == clip->entries[index].contents)
+        return STATUS_OK;
+    error_replace(error, STATUS_INVALID,
+                  "the file has changed since the run began; let the export finish, and run again");
+    return clip_blame(clip, index, error);
+}
+
+/* `first` is the run's first sample, or null if that is not at hand. */
+static Status fill_cache(const Clip *clip, size_t run, const RawSample *first, Error *error) {
+    CutCache *cache = clip->cache;
+    RawSample loaded = {0};
+    text_free(&cache->cuts);
+    Status status = first ? STATUS_OK : load_again(clip, run, &loaded, error);
+    first = first ? first : &loaded;
+    if (status == STATUS_OK)
+        status = faces_find_cuts(&first->faces, first->vertices, &cache->cuts, error);
+    sample_free(&loaded);
+    cache->run = run;
+    cache->filled = status == STATUS_OK;
+    return status;
+}
+
+static Status find_cuts(const Clip *clip, size_t index, const RawSample *raw, Text *cuts,
+                        Error *error) {
+    size_t run = clip->entries[index].sample.topology;
+    if (!clip->entries[run].concave)
+        return STATUS_OK;
+    CutCache *cache = clip->cache;
+    pthread_mutex_lock(&cache->lock);
+    Status status = cache->filled && cache->run == run
+                        ? STATUS_OK
+                        : fill_cache(clip, run, index == run ? raw : NULL, error);
+    text_append_bytes(cuts, cache->cuts.bytes, cache->cuts.length);
+    pthread_mutex_unlock(&cache->lock);
+    return status == STATUS_OK ? text_check(cuts, error) : status;
+}
+
+Status clip_read(const Clip *clip, size_t index, Mesh *mesh, Error *error) {
+    if (clip->count == 1)
+        return mesh_copy(&clip->still, mesh, error);
+    RawSample raw;
+    Text cuts = {0};
+    *mesh = (Mesh){0};
+    Status status = load_again(clip, index, &raw, error);
+    if (status == STATUS_OK)
+        status = find_cuts(clip, index, &raw, &cuts, error);
+    if (status == STATUS_OK)
+        status = sample_finish(&raw, &cuts, mesh, error);
+    text_free(&cuts);
+    sample_free(&raw);
+    return status;
+}
