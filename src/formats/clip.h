@@ -67,6 +67,14 @@ const ClipSample *clip_sample(const Clip *clip, size_t index);
  * the same when a bake is made longer. */
 bool clip_is_animated(const Clip *clip);
 
+/* What the files of an animated clip hold, needed or not. */
+typedef struct ClipOffer {
+    double first_frame, last_frame;
+    double fps; /* that an Alembic file was exported at; 0 if that is not known */
+} ClipOffer;
+
+ClipOffer clip_offer(const Clip *clip);
+
 /* The last sample at or before `frame`, or else the first. */
 size_t clip_find(const Clip *clip, double frame);
 

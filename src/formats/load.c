@@ -32,7 +32,6 @@ static const struct {
     {"PK\x03\x04", "a zip archive, such as .npz or .xlsx", "save one table as npy or CSV"},
     {"\xD0\xCF\x11\xE0", "an Excel workbook", "save it as CSV"},
     {"#usda ", "a USD text layer", "name one of the .usdc frames, or the bake's folder"},
-    {"Ogawa", "Alembic", EXPORT_POINTS},
     {"LASF", "a LAS point cloud", EXPORT_POINTS},
     {"glTF", "glTF", EXPORT_POINTS},
     {"Kaydara FBX", "FBX", EXPORT_POINTS},
@@ -82,6 +81,11 @@ static const Format *find_by_magic(const Text *file, const Format *named) {
 }
 
 static Status refuse_stranger(const Text *file, const char *path, Error *error) {
+    if (span_starts_with(head_of(file), "Ogawa"))
+        return error_set(error, STATUS_INVALID,
+                         "%s: Alembic is read only by info and as a scene's \"file\", and not from "
+                         "a pipe",
+                         path);
     for (size_t i = 0; i < COUNT_OF(STRANGERS); i++)
         if (span_starts_with(head_of(file), STRANGERS[i].magic))
             return error_set(error, STATUS_INVALID,

@@ -12,6 +12,7 @@ library_sources += files(
   'alembic/times.c',
   'alembic/transform.c',
   'bgeo.c',
+  'clip/archive.c',
   'clip/clip.c',
   'clip/convert.c',
   'clip/numbering.c',

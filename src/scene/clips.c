@@ -70,6 +70,25 @@ static double first_frame(const Reader *reader) {
     return (double)time->start - time->preroll;
 }
 
+static void warn_of_timing(Reader *reader, const Node *file, const Clip *clip) {
+    const Timeline *time = &reader->store->scene.time;
+    ClipOffer offer = clip_offer(clip);
+    if (offer.first_frame == offer.last_frame)
+        return;
+    if (offer.fps > 0 && fabs(offer.fps / time->fps - 1) > 1e-4)
+        reader_warn(reader, file,
+                    text_format("was exported at %.6g frames a second and the scene has %.6g, so "
+                                "it keeps its speed but not its frame numbers; to keep both, set "
+                                "time.fps",
+                                offer.fps, time->fps));
+    if (offer.last_frame < first_frame(reader) || offer.first_frame > time->end)
+        reader_warn(reader, file,
+                    text_format("has frames %.10g to %.10g and the scene %.10g to %d, so it stands "
+                                "still; set time.start",
+                                offer.first_frame, offer.last_frame, first_frame(reader),
+                                time->end));
+}
+
 Input *clip_input_load(Reader *reader, const Node *node, ClipInput *input, ClipKind kind,
                        const double *instant) {
     const Timeline *time = &reader->store->scene.time;
@@ -90,6 +109,7 @@ Input *clip_input_load(Reader *reader, const Node *node, ClipInput *input, ClipK
     if (!owner || !reader_accept(reader, &file, clip_open(&request, &owner->clip, &error), &error))
         return NULL;
     note_sequence_files(reader, owner->clip);
+    warn_of_timing(reader, &file, owner->clip);
     return owner;
 }
 

@@ -3,10 +3,12 @@
 
 /* Of all the samples that the files hold, needed or not. */
 static size_t count_offered(const Clip *clip) {
-    return size_max(clip->numbering.count, 1);
+    return size_max(clip->numbering.count + clip->archive.count, 1);
 }
 
 static double offered_frame(const Clip *clip, size_t index) {
+    if (clip->archive.count > 1)
+        return clip_archive_frame(&clip->archive, index, clip->request.fps);
     return clip->numbering.count > 0 ? clip->numbering.frames[index] : clip->request.first_frame;
 }
 
@@ -23,6 +25,8 @@ static Status choose_samples(Clip *clip, Error *error) {
     if (clip->numbering.count > 0)
         TRY(numbering_check_gaps(request->file, &clip->numbering, first, last + passed, error));
     clip->animated = clip->numbering.count > 0 || offered > 1;
+    clip->offer = (ClipOffer){offered_frame(clip, 0), offered_frame(clip, offered - 1),
+                              clip->archive.file ? alembic_origin(clip->archive.file).fps : 0};
     clip->skipped = first;
     clip->count = last - first + 1;
     clip->entries = memory_allocate(clip->count, sizeof *clip->entries);
@@ -40,13 +44,13 @@ static Status open_files(Clip *clip, Error *error) {
         return error_memory(error);
     pthread_mutex_init(&clip->cache->lock, NULL);
     TRY(numbering_find(request->file, &clip->numbering, error));
-    if (request->path_count > 0)
-        return error_set(error, STATUS_INVALID,
-                         "%s: \"path\" picks objects in an Alembic file, and this is not one; "
-                         "remove it",
-                         request->file);
+    if (clip->numbering.count == 0)
+        TRY(clip_archive_open(request->file, request, &clip->archive, error));
     TRY(choose_samples(clip, error));
-    return clip_scan(clip, error);
+    TRY(clip_scan(clip, error));
+    if (clip->count == 1)
+        clip_archive_close(&clip->archive);
+    return STATUS_OK;
 }
 
 Status clip_open(const ClipRequest *request, Clip **clip, Error *error) {
@@ -70,6 +74,7 @@ void clip_close(Clip *clip) {
         text_free(&clip->cache->cuts);
     }
     memory_free(clip->cache);
+    clip_archive_close(&clip->archive);
     mesh_free(&clip->still);
     memory_free(clip->entries);
     memory_free(clip->numbering.frames);
@@ -86,6 +91,10 @@ const ClipSample *clip_sample(const Clip *clip, size_t index) {
 
 bool clip_is_animated(const Clip *clip) {
     return clip->animated;
+}
+
+ClipOffer clip_offer(const Clip *clip) {
+    return clip->offer;
 }
 
 size_t clip_find(const Clip *clip, double frame) {
@@ -131,6 +140,8 @@ void clip_print_file(const Clip *clip, size_t index, Text *text) {
 Status clip_blame(const Clip *clip, size_t index, Error *error) {
     Text path = {0};
     clip_print_file(clip, index, &path);
+    if (clip->animated && clip->numbering.count == 0)
+        text_printf(&path, ": frame %.10g", clip->entries[index].sample.frame);
     Status status = path.failed ? error_memory(error) : error_prefix(error, "%s: ", path.bytes);
     text_free(&path);
     return status;

@@ -1,6 +1,7 @@
 /* What the files of a clip share. */
 #pragma once
 
+#include "formats/alembic/alembic.h"
 #include "formats/clip.h"
 
 #include <pthread.h>
@@ -18,6 +19,20 @@ void numbering_print_file(const char *path, int32_t frame, Text *text);
 /* Refuses if a frame is missing between two of the files, which are given by their places. */
 Status numbering_check_gaps(const char *path, const Numbering *numbering, size_t first, size_t last,
                             Error *error);
+
+/* archive.c. The objects that a request picks in an Alembic file. */
+typedef struct ClipArchive {
+    Alembic *file; /* null if it is of another format */
+    AlembicSelection *selection;
+    const double *seconds;
+    size_t count;
+} ClipArchive;
+
+/* Close it afterwards, whatever the result. */
+Status clip_archive_open(const char *path, const ClipRequest *request, ClipArchive *archive,
+                         Error *error);
+void clip_archive_close(ClipArchive *archive);
+double clip_archive_frame(const ClipArchive *archive, size_t index, double fps);
 
 /* convert.c */
 Status convert_frame(Frame *frame, const ClipRequest *request, Error *error);
@@ -62,7 +77,9 @@ typedef struct CutCache {
 struct Clip {
     ClipRequest request;
     Numbering numbering;
+    ClipArchive archive; /* open only while there is more to read from it */
     bool animated;
+    ClipOffer offer;
     size_t skipped; /* files or times before the first sample */
     size_t count;
     ClipEntry *entries;

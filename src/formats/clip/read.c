@@ -1,11 +1,34 @@
 /* Reading one sample of a clip. */
 #include "formats/clip/parts.h"
 
+/* An Alembic file in a sequence gives what it holds at the frame of its number. */
+static Status load_numbered(const Clip *clip, const char *path, double frame, RawSample *raw,
+                            Error *error) {
+    ClipArchive archive;
+    Status status = clip_archive_open(path, &clip->request, &archive, error);
+    size_t time = 0;
+    while (time + 1 < archive.count &&
+           clip_archive_frame(&archive, time + 1, clip->request.fps) <= frame)
+        time++;
+    if (status == STATUS_OK)
+        status = archive.file
+                     ? alembic_read(archive.selection, time, &raw->vertices, &raw->faces, error)
+                     : format_load_faces(path, &raw->vertices, &raw->faces, error);
+    clip_archive_close(&archive);
+    return status;
+}
+
 static Status load_file(const Clip *clip, size_t index, RawSample *raw, Error *error) {
+    if (clip->archive.file)
+        return alembic_read(clip->archive.selection, clip->skipped + index, &raw->vertices,
+                            &raw->faces, error);
+    if (clip->numbering.count == 0)
+        return format_load_faces(clip->request.file, &raw->vertices, &raw->faces, error);
     Text path = {0};
     clip_print_file(clip, index, &path);
     Status status = path.failed ? error_memory(error)
-                                : format_load_faces(path.bytes, &raw->vertices, &raw->faces, error);
+                                : load_numbered(clip, path.bytes, clip->entries[index].sample.frame,
+                                                raw, error);
     text_free(&path);
     return status;
 }
