@@ -76,6 +76,8 @@ Status unicode_normalize(Text *text, const char *name, Error *error) {
     }
     size_t kept = 0;
     size_t start = text->length >= 3 && memcmp(text->bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    if (start == 0 && !memchr(text_string(text), '\r', text->length))
+        return STATUS_OK;
     for (size_t i = start; i < text->length; i++) {
         char byte = text->bytes[i];
         if (byte == '\r') {

@@ -44,7 +44,8 @@ static Span take_before(Span *span, char marker) {
 static void next_line(ObjReader *reader) {
     reader->line = span_take_line(&reader->rest);
     reader->line_number++;
-    reader->line = take_before(&(Span){reader->line.at, reader->line.end}, '#');
+    const char *comment = memchr(reader->line.at, '#', span_length(reader->line));
+    reader->line.end = comment ? comment : reader->line.end;
     reader->line = span_trim(reader->line);
 }
 
@@ -146,8 +147,28 @@ static Status take_vertex(ObjReader *reader, Span *word, uint32_t *vertex, Error
     return STATUS_OK;
 }
 
+/* Most of a mesh is corners that name an earlier vertex, which need none of the general way. */
+static bool take_plain_corner(ObjReader *reader) {
+    const char *at = reader->line.at, *end = reader->line.end;
+    uint64_t number = 0;
+    if (at == end || *at != ' ')
+        return false;
+    for (at++; at < end && *at >= '0' && *at <= '9' && number <= UINT32_MAX; at++)
+        number = 10 * number + (uint64_t)(*at - '0');
+    while (!reader->wants_values && at < end && *at >= '/' && *at <= '9')
+        at++;
+    if (number == 0 || number > size_min(reader->vertex_count, UINT32_MAX) ||
+        (at < end && *at != ' '))
+        return false;
+    reader->line.at = at;
+    faces_add_corner(reader->faces, (uint32_t)number - 1);
+    return true;
+}
+
 static Status parse_face(ObjReader *reader, Error *error) {
     size_t count = 0;
+    while (take_plain_corner(reader))
+        count++;
     for (Span word = next_word(reader); !span_empty(word); word = next_word(reader), count++) {
         uint32_t vertex;
         TRY(take_vertex(reader, &word, &vertex, error));

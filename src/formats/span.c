@@ -14,10 +14,6 @@ enum {
     MAX_EXACT_DIGITS = 15,
 };
 
-bool span_is(Span span, const char *string) {
-    return span_length(span) == strlen(string) && span_starts_with(span, string);
-}
-
 bool span_equal_any_case(Span a, Span b) {
     return span_length(a) == span_length(b) &&
            (span_empty(a) || strncasecmp(a.at, b.at, span_length(a)) == 0);
@@ -25,13 +21,6 @@ bool span_equal_any_case(Span a, Span b) {
 
 bool span_is_any_case(Span span, const char *string) {
     return span_equal_any_case(span, span_of_string(string));
-}
-
-bool span_starts_with(Span span, const char *prefix) {
-    for (; *prefix; prefix++, span.at++)
-        if (span_empty(span) || *span.at != *prefix)
-            return false;
-    return true;
 }
 
 static bool is_space(char byte) {
@@ -58,13 +47,6 @@ Span span_trim(Span span) {
             break;
     }
     return span;
-}
-
-bool span_take_prefix(Span *span, const char *prefix) {
-    if (!span_starts_with(*span, prefix))
-        return false;
-    span->at += strlen(prefix);
-    return true;
 }
 
 bool span_take_bytes(Span *span, uint64_t size, Span *taken) {

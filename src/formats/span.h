@@ -28,16 +28,31 @@ static inline bool span_empty(Span span) {
 /* For "%.*s" in a message: the start of a span that may be very long. */
 #define SPAN_SHOWN(span) (int)(span_length(span) < 60 ? span_length(span) : 60), (span).at
 
-bool span_is(Span span, const char *string);
+static inline bool span_starts_with(Span span, const char *prefix) {
+    for (; *prefix; prefix++, span.at++)
+        if (span_empty(span) || *span.at != *prefix)
+            return false;
+    return true;
+}
+
+static inline bool span_is(Span span, const char *string) {
+    return span_length(span) == strlen(string) && span_starts_with(span, string);
+}
+
 bool span_equal_any_case(Span a, Span b);
 bool span_is_any_case(Span span, const char *string);
-bool span_starts_with(Span span, const char *prefix);
 
 /* Without the white space around it, no-break spaces included. */
 Span span_trim(Span span);
 
 /* Each of these returns false, and takes nothing, if what it wants is not there. */
-bool span_take_prefix(Span *span, const char *prefix);
+static inline bool span_take_prefix(Span *span, const char *prefix) {
+    if (!span_starts_with(*span, prefix))
+        return false;
+    span->at += strlen(prefix);
+    return true;
+}
+
 bool span_take_bytes(Span *span, uint64_t size, Span *taken);
 bool span_take_integer(Span *span, size_t size, bool big_endian, uint64_t *value);
 /* Gives what precedes `marker`, and takes the marker too. */
