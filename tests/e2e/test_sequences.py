@@ -2,11 +2,12 @@
 
 import os
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from baking import frame_files, snapshot
-from harness import FULL
+from baking import frame_files, numbers, snapshot
+from harness import FULL, ROOT
 
 CLOUD = {"count": 64, "shape": {"type": "box", "size": 4}}
 
@@ -248,3 +249,29 @@ def test_memory_does_not_grow_with_the_length_of_a_sequence(plain_lodestone):
 
     short = peak(10)
     assert peak(most) - short < 25 * 50000 * 12
+
+
+def test_times_that_miss_the_scenes_are_warned_of(lodestone):
+    export(lodestone, samples_of(13, [1001, 1002]))
+    shot = {"file": str(ROOT / "tests/fixtures/blender/shot.abc"), "path": ["/emitter/sparks"]}
+    lodestone.write("s.json", scene_of([{"file": "in/a.####.csv"}, shot]))
+    said = lodestone("compile", "s.json").stderr
+    assert "has frames 1001 to 1002 and the scene 1 to 8, so it stands still" in said
+    assert "was exported at 24 frames a second and the scene has 16" in said
+    timing = 'time={"fps": 24, "start": 1, "end": 1001}'
+    assert "warning" not in lodestone("compile", "s.json", "--set", timing).stderr
+
+
+def test_a_file_that_changes_during_a_run_stops_it(lodestone):
+    """The scene is read before its kernel, which is a pipe that holds the run up."""
+    export(lodestone, samples_of(14, range(1, 9)))
+    kernel = lodestone.folder / "k.glsl"
+    os.mkfifo(kernel)
+    lodestone.write("s.json", scene_of({"file": "in/a.####.csv"}, kernels=[{"kernel": "k.glsl"}]))
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(lodestone, "run", "s.json", "-o", "out", code=2, timeout=60)
+        with kernel.open("w") as pipe:
+            export(lodestone, samples_of(15, [6]))
+            pipe.write("void main() {}\n")
+    assert "in/a.0006.csv: the file has changed since the run began" in running.result().stderr
+    assert max(numbers(lodestone.folder / "out")) == 5

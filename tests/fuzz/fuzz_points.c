@@ -33,7 +33,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     frame_destroy(frame);
     for (int kind = CLIP_MESH; kind <= CLIP_CURVES; kind++) {
         Mesh mesh;
-        if (clip_parse(&file, size % 2 ? "fuzz" : "fuzz.stl", (ClipKind)kind, &mesh, &error) == STATUS_OK)
+        if (clip_parse(&file, size % 2 ? "fuzz" : "fuzz.stl", (ClipKind)kind, &mesh, &error) ==
+            STATUS_OK)
             check_mesh(&mesh);
         mesh_free(&mesh);
     }
