@@ -1,5 +1,6 @@
 #include "bake/family.h"
 
+#include "bake/stamps.h"
 #include "base/directory.h"
 #include "base/file.h"
 #include "base/memory.h"
@@ -194,6 +195,14 @@ static Status check_shard_name(const Bake *shard, Error *error) {
                      description->shard_count ? name.string : "a whole bake");
 }
 
+static Status check_pair(Bake *model, Bake *shard, Error *error) {
+    TRY(family_check_siblings(model, shard, error));
+    SampleLog samples;
+    Status status = stamps_gather((Bake *[]){model, shard}, 2, &samples, error);
+    sample_log_free(&samples);
+    return status;
+}
+
 /* `model` is the latest shard before this one, or null; this one takes its place. */
 static Status check_next_shard(const char *directory, Bake **model, Error *error) {
     bool exists;
@@ -205,7 +214,7 @@ static Status check_next_shard(const char *directory, Bake **model, Error *error
     Status status = check_shard_name(shard, error);
     if (status == STATUS_OK && *model &&
         bake_description(*model)->shard_count == bake_description(shard)->shard_count)
-        status = family_check_siblings(*model, shard, error);
+        status = check_pair(*model, shard, error);
     bake_close(*model);
     *model = shard;
     return status;

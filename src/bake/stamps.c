@@ -10,22 +10,8 @@ static Status read_stamp(const Bake *bake, int32_t frame, bool *found, SampleSta
     return status == STATUS_DIFFERENT ? STATUS_OK : status;
 }
 
-static Status refuse(const Bake *bake, const SampleLog *log, int64_t sound, int32_t frame,
-                     SampleStamp stamp, Error *error) {
-    Text change = {0};
-    sample_log_name_change(log, sound, frame, stamp, &change);
-    Status status = text_check(&change, error);
-    if (status == STATUS_OK)
-        status = error_set(error, STATUS_INVALID,
-                           "%s: cannot add to this bake, because %s since frame %d was made, which "
-                           "depends on that; undo it, bake it all again with --force alone, or "
-                           "choose another folder with -o",
-                           bake_directory(bake), change.bytes, frame);
-    text_free(&change);
-    return status;
-}
-
-Status stamps_check(const Bake *bake, const SampleLog *log, Error *error) {
+/* Appends nothing if every record agrees. */
+static Status find_change(const Bake *bake, const SampleLog *log, Text *change, Error *error) {
     size_t count;
     const int32_t *frames = bake_frames(bake, &count);
     int64_t sound = INT64_MIN;
@@ -33,11 +19,43 @@ Status stamps_check(const Bake *bake, const SampleLog *log, Error *error) {
         bool found;
         SampleStamp stamp;
         TRY(read_stamp(bake, frames[i], &found, &stamp, error));
-        if (found && !sample_log_agrees(log, frames[i], stamp))
-            return refuse(bake, log, sound, frames[i], stamp, error);
+        if (found && !sample_log_agrees(log, frames[i], stamp)) {
+            sample_log_name_change(log, sound, frames[i], stamp, change);
+            text_printf(change, " since frame %d was made, which depends on that", frames[i]);
+            break;
+        }
         sound = found ? frames[i] : sound;
     }
-    return STATUS_OK;
+    return text_check(change, error);
+}
+
+Status stamps_check(const Bake *bake, const SampleLog *log, Error *error) {
+    Text change = {0};
+    Status status = find_change(bake, log, &change, error);
+    if (status == STATUS_OK && change.length > 0)
+        status = error_set(error, STATUS_INVALID,
+                           "%s: cannot add to this bake, because %s; undo it, bake it all again "
+                           "with --force alone, or choose another folder with -o",
+                           bake_directory(bake), change.bytes);
+    text_free(&change);
+    return status;
+}
+
+void stamps_explain_counts(const Bake *bake, const SampleLog *log, const char *changes,
+                           Error *error) {
+    bool attractors = strstr(changes, "scene.attractors") != NULL;
+    if (!log || log->count == 0 || strstr(changes, "inputs") || strstr(changes, "scene.time") ||
+        (!attractors && !strstr(changes, "scene.particles")))
+        return;
+    Text change = {0};
+    Status status = find_change(bake, log, &change, &(Error){0});
+    if (status == STATUS_OK && change.length > 0)
+        error_add(error, STATUS_INVALID, "if the scene is as it was, then %s", change.bytes);
+    else if (status == STATUS_OK && attractors)
+        error_add(error, STATUS_INVALID,
+                  "if the scene is as it was, then a sequence of attractors has a new largest "
+                  "sample; \"max_count\" keeps room for those to come");
+    text_free(&change);
 }
 
 static Status check_sibling(const Bake *first, const Bake *shard, const SampleEntry *entry,

@@ -54,6 +54,8 @@ static Status refuse_changes(const Task *task, const Bake *bake, Error *error) {
                            "change in %s; undo that, bake it all again with --force alone, or "
                            "choose another folder with -o",
                            task->options.directory, names.bytes);
+    if (status == STATUS_INVALID && changes <= MOST_EDITS)
+        stamps_explain_counts(bake, task->description.samples, names.bytes, error);
     text_free(&names);
     return status;
 }

@@ -9,7 +9,7 @@
 #include "formats/mesh.h"
 
 enum {
-    CLIP_MAX_SAMPLES = 1000 * 1000, /* files of a sequence, or times of an Alembic file */
+    CLIP_MAX_FILES = 100 * 1000, /* of a sequence */
 };
 
 typedef enum ClipKind {

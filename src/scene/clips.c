@@ -116,7 +116,7 @@ Input *clip_input_load(Reader *reader, const Node *node, ClipInput *input, ClipK
 /* A sample counts as soon as the one before it is left behind. */
 static int32_t find_due(const Reader *reader, const Clip *clip, size_t index) {
     double due = index > 0 ? floor(clip_sample(clip, index - 1)->frame) + 1 : -INFINITY;
-    return (int32_t)(due <= first_frame(reader) + 1 ? first_frame(reader) : due);
+    return (int32_t)fmax(due <= first_frame(reader) + 1 ? first_frame(reader) : due, INT32_MIN);
 }
 
 uint64_t clip_input_log(Reader *reader, const Clip *clip) {

@@ -1,6 +1,7 @@
 #include "scene/reader.h"
 
 #include "base/path.h"
+#include "base/stop.h"
 #include "base/suggest.h"
 
 #include <stdarg.h>
@@ -197,6 +198,7 @@ void reader_unknown(Reader *reader, const Node *node, const char *noun, const ch
 
 bool reader_accept(Reader *reader, const Node *node, Status status, const Error *error) {
     reader->out_of_memory |= status == STATUS_MEMORY;
+    reader->interrupted |= status == STATUS_INTERRUPTED;
     if (status != STATUS_OK)
         reader_mistake(reader, node, "%s", error->message);
     return status == STATUS_OK;
@@ -242,6 +244,8 @@ static void sort_mistakes(Mistake *mistakes, size_t count) {
 Status reader_conclude(Reader *reader, Error *error) {
     if (reader->out_of_memory)
         return error_memory(error);
+    if (reader->interrupted)
+        return stop_error(error);
     sort_mistakes(reader->mistakes, reader->mistake_count);
     size_t shown = 0;
     for (; shown < reader->mistake_count; shown++) {

@@ -71,7 +71,7 @@ typedef struct Reader {
     size_t ramp_stops;
     Mistake mistakes[READER_MAX_MISTAKES];
     size_t mistake_count;
-    bool out_of_memory;
+    bool out_of_memory, interrupted;
 } Reader;
 
 /* Zeroed, and lives as long as the scene. Null is noted, so the caller need only stop. */

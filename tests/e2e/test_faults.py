@@ -247,3 +247,20 @@ def test_a_kernel_that_never_ends_can_be_stopped(endless):
             assert process.wait(timeout=20) == 128 + signal.SIGTERM
         finally:
             process.kill()
+
+
+@pytest.mark.parametrize("kind", ["memory", "file"])
+def test_reading_sequences(lodestone, kind):
+    shot = ROOT / "tests/fixtures/blender"
+    names = ["figure.####.ply", "growing.####.obj", "figure.stl"]
+    scene = {
+        "time": {"start": 1, "end": 2, "substeps": 2},
+        "particles": [{"count": 5, "shape": {"type": "mesh", "file": str(shot / "figure.stl")}}],
+        "attractors": [{"file": str(shot / name)} for name in names],
+    }
+    lodestone.write("scene.json", scene)
+    out = lodestone.folder / "out"
+    lodestone(*RUN)
+    expected = contents(out)
+    for result in sweep(lodestone, kind, RUN, 4, lambda: shutil.rmtree(out, ignore_errors=True)):
+        assert result.code != 0 or contents(out) == expected

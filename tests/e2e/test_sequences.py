@@ -64,7 +64,12 @@ def test_a_sequence_of_attractors_is_its_samples_as_keys(lodestone, more):
     assert np.abs(expected[8]["v"]).max() > 0.1
 
 
-def test_other_points_hold_and_absent_ones_do_nothing(lodestone):
+@pytest.mark.parametrize(
+    "more",
+    [{}] + [{"integrator": "adaptive"}, {"field": {"method": "tree", "softening": 0.5}}] * FULL,
+    ids=str,
+)
+def test_other_points_hold_and_absent_ones_do_nothing(lodestone, more):
     """The count changes, then only the ids; an absent attractor neither pulls nor kills."""
     places = {1: [[1, 0, 0], [0, 1, 0]], 2: [], 3: [[0, 0, 1]], 4: [[-1, 0, 0]]}
     for frame, rows in places.items():
@@ -85,8 +90,10 @@ def test_other_points_hold_and_absent_ones_do_nothing(lodestone):
         }
         for row in range(2)
     ]
-    expected = lodestone.bake(scene_of(groups))
-    made = lodestone.bake(scene_of({"file": "in/a.$F.csv", "weight": 3, "kill_radius": 0.8}))
+    expected = lodestone.bake(scene_of(groups, **more))
+    made = lodestone.bake(
+        scene_of({"file": "in/a.$F.csv", "weight": 3, "kill_radius": 0.8}, **more)
+    )
     assert same(made, expected)
     assert 0 < len(made[8]) < 64
 
@@ -190,6 +197,15 @@ def test_resume_names_a_sample_that_finished_frames_depend_on(lodestone, frames,
     assert snapshot(lodestone.folder / "out") == before
 
 
+def test_resume_says_when_the_number_of_points_is_what_changed(lodestone):
+    export(lodestone, samples_of(7, range(1, 5)))
+    lodestone("run", lodestone.write("s.json", scene_of({"file": "in/a.####.csv"}, 4)), "-o", "out")
+    for frame, words in {5: "max_count", 3: "in/a.0003.csv has changed"}.items():
+        export(lodestone, samples_of(8, [frame], count=4))
+        longer = ["--set", "time.end=5", "--resume"]
+        assert words in lodestone("run", "s.json", "-o", "out", *longer, code=2).stderr
+
+
 def test_a_sample_that_no_frame_depends_on_may_change(lodestone):
     """A checkpoint that does depend on it is passed over."""
     export(lodestone, samples_of(9, range(1, 9)))
@@ -211,6 +227,7 @@ def test_merge_and_goldens_notice_a_changed_sample(lodestone):
     export(lodestone, samples_of(12, [6]))
     run(lodestone, "shards", 8, "--shard", "1/2")
     assert "frame 6 depends on" in lodestone("merge", "shards", "-o", "merged", code=2).stderr
+    assert "frame 6 depends on" in lodestone("verify", "shards", code=2).stderr
     for golden in ([], ["--golden", "whole"]):
         result = lodestone("check", "s.json", *golden, code=1)
         assert "changed since the golden: samples" in result.stdout + result.stderr

@@ -1,6 +1,8 @@
 #include "base/memory.h"
 #include "formats/clip/parts.h"
 
+#include <math.h>
+
 /* Of all the samples that the files hold, needed or not. */
 static size_t count_offered(const Clip *clip) {
     return size_max(clip->numbering.count + clip->archive.count, 1);
@@ -27,6 +29,9 @@ static Status choose_samples(Clip *clip, Error *error) {
     clip->animated = clip->numbering.count > 0 || offered > 1;
     clip->offer = (ClipOffer){offered_frame(clip, 0), offered_frame(clip, offered - 1),
                               clip->archive.file ? alembic_origin(clip->archive.file).fps : 0};
+    if (!isfinite(clip->offer.last_frame - clip->offer.first_frame))
+        return error_set(error, STATUS_INVALID, "%s: its times are too large to count in frames",
+                         request->file);
     clip->skipped = first;
     clip->count = last - first + 1;
     clip->entries = memory_allocate(clip->count, sizeof *clip->entries);

@@ -26,9 +26,9 @@ static Status visit(void *context, const char *name, Error *error) {
             text_append(&search->near_miss, name);
         return text_check(&search->near_miss, error);
     }
-    if (numbering->count == CLIP_MAX_SAMPLES)
+    if (numbering->count == CLIP_MAX_FILES)
         return error_set(error, STATUS_INVALID, "%s: more than the limit of %d files", search->path,
-                         CLIP_MAX_SAMPLES);
+                         CLIP_MAX_FILES);
     if (!memory_reserve(&numbering->frames, &numbering->capacity, numbering->count + 1,
                         sizeof frame))
         return error_memory(error);

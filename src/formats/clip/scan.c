@@ -123,7 +123,12 @@ Status clip_scan(Clip *clip, Error *error) {
     pthread_mutex_destroy(&scan.lock);
     TRY(status);
     find_runs(clip);
-    if (clip->example == SIZE_MAX && clip->request.kind != CLIP_POINTS)
+    if (clip->example != SIZE_MAX || clip->request.kind == CLIP_POINTS)
+        return STATUS_OK;
+    if (!clip->animated)
         return sample_refuse_empty(clip->request.file, clip->request.kind, error);
-    return STATUS_OK;
+    return error_set(error, STATUS_INVALID,
+                     "%s: has no %s from frame %.10g to %.10g, which is all that the scene reaches",
+                     clip->request.file, clip->request.kind == CLIP_MESH ? "faces" : "curves",
+                     clip->entries[0].sample.frame, clip->entries[clip->count - 1].sample.frame);
 }
