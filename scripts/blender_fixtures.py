@@ -119,7 +119,7 @@ def add_spline(name: str, kind: str, closed: bool) -> None:
             point.co, point.handle_left_type, point.handle_right_type = place, "AUTO", "AUTO"
         else:
             point.co = (*place, 1 + i % 2)
-    spline.use_cyclic_u, spline.order_u = closed, 4
+    spline.use_cyclic_u, spline.use_endpoint_u, spline.order_u = closed, not closed, 4
     link(name, curve, location=(0, 0, 3), rotation_euler=(0.3, 0, 0))
 
 

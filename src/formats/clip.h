@@ -75,6 +75,9 @@ typedef struct ClipOffer {
 
 ClipOffer clip_offer(const Clip *clip);
 
+/* The path of an Alembic object whose curves' knots had to be guessed, or null. */
+const char *clip_knotless(const Clip *clip);
+
 /* The last sample at or before `frame`, or else the first. */
 size_t clip_find(const Clip *clip, double frame);
 

@@ -20,6 +20,7 @@ struct Faces {
     Text ends;     /* for each polygon, a size_t: the number of corners up to its last */
     Frame *values; /* null, or a row for each entry of `corners`: attributes of corners or faces */
     Text lines;    /* pairs of uint32 vertex numbers */
+    uint64_t objects; /* a digest of which gave the vertices, in a format that has objects */
 
     /* Set beforehand. A reader may save itself the rest, or give it all the same. */
     FacesWanted wanted;

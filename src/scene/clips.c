@@ -70,6 +70,15 @@ static double first_frame(const Reader *reader) {
     return (double)time->start - time->preroll;
 }
 
+static void warn_of_knots(Reader *reader, const Node *file, const Clip *clip) {
+    if (clip_knotless(clip))
+        reader_warn(reader, file,
+                    text_format("has no knots for the NURBS of %s, so they are guessed, and the "
+                                "curve may differ from the one drawn; make it a Bezier or a poly "
+                                "curve, and export it again",
+                                clip_knotless(clip)));
+}
+
 static void warn_of_timing(Reader *reader, const Node *file, const Clip *clip) {
     const Timeline *time = &reader->store->scene.time;
     ClipOffer offer = clip_offer(clip);

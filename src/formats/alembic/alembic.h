@@ -47,6 +47,9 @@ void alembic_deselect(AlembicSelection *selection);
  * nothing changes. */
 const double *alembic_times(const AlembicSelection *selection, size_t *count);
 
+/* The path of the first of them to be NURBS whose knots the file leaves out, or null. */
+const char *alembic_knotless(const AlembicSelection *selection);
+
 /* All of them as one, in world space, at one of those times, as a Format's `read_mesh` gives them.
  * Every time has the same attributes, even one at which nothing is visible. `faces` starts empty,
  * and is the caller's to free even after a failure. Any number of threads may read at once. */

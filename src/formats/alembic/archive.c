@@ -26,7 +26,7 @@ typedef struct Opener {
     Catalog *catalog;
     Text bytes, path;
     Compound properties;
-    Numbers source;
+    Numbers numbers;
     ObjectList stored; /* as the file has them */
     PathEntry *by_path;
     Family *families; /* of each that is stored */
@@ -104,6 +104,7 @@ static Status add_object(Opener *opener, ObjectList *list, size_t parent, Span n
                           error));
     object->name = object->path + path->length - span_length(name);
     object->parent = parent;
+    object->depth = depth;
     return STATUS_OK;
 }
 
@@ -111,9 +112,9 @@ static Status read_source(Opener *opener, AlembicObject *object, Error *error) {
     const Member *member = compound_find(&opener->properties, ".instanceSource");
     if (!member || member->property.type != NUMBER_STRING)
         return ogawa_damaged(error, "an instance names no object");
-    TRY(property_read(opener->catalog->file, &member->property, 0, &opener->source, error));
-    TRY(catalog_spend(opener->catalog, opener->source.count, error));
-    const char *source = text_string(&opener->source.bytes);
+    TRY(property_read(opener->catalog->file, &member->property, 0, &opener->numbers, error));
+    TRY(catalog_spend(opener->catalog, opener->numbers.count, error));
+    const char *source = opener->numbers.count > 0 ? opener->numbers.bytes.bytes : "?";
     return catalog_keep_name(opener->catalog, span_of_string(source), &object->source, error);
 }
 
@@ -218,6 +219,21 @@ static Status follow_instance(const Opener *opener, size_t *index, Error *error)
     return STATUS_OK;
 }
 
+static Status find_if_hidden(Opener *opener, AlembicObject *object, bool parent_hidden,
+                             Error *error) {
+    const Property *visible = &object->schema->visible;
+    uint64_t count;
+    if (property_changes(visible))
+        return STATUS_OK;
+    TRY(property_count(opener->catalog->file, visible, 0, &count, error));
+    if (count > 1)
+        return ogawa_damaged(error, "a sample has the wrong size");
+    TRY(property_read(opener->catalog->file, visible, 0, &opener->numbers, error));
+    double said = count > 0 ? numbers_at(&opener->numbers, 0) : -1;
+    object->always_hidden = said >= 0 ? said == 0 : parent_hidden;
+    return STATUS_OK;
+}
+
 static Status spell_out(Opener *opener, size_t from, ObjectList *objects, size_t parent, int depth,
                         Error *error) {
     const AlembicObject *stored = opener->stored.items;
@@ -225,6 +241,9 @@ static Status spell_out(Opener *opener, size_t from, ObjectList *objects, size_t
     TRY(add_object(opener, objects, parent, span_of_string(stored[from].name), depth, error));
     TRY(follow_instance(opener, &from, error));
     objects->items[index].schema = stored[from].schema;
+    if (index > 0)
+        TRY(find_if_hidden(opener, &objects->items[index], objects->items[parent].always_hidden,
+                           error));
     const Family *families = opener->families;
     for (size_t child = families[from].first_child; child; child = families[child].next_sibling)
         TRY(spell_out(opener, child, objects, index, depth + 1, error));
@@ -255,7 +274,7 @@ static Status open_file(const char *path, Alembic *archive, Error *error) {
     text_free(&opener.bytes);
     text_free(&opener.path);
     compound_free(&opener.properties);
-    numbers_free(&opener.source);
+    numbers_free(&opener.numbers);
     memory_free(opener.stored.items);
     memory_free(opener.by_path);
     memory_free(opener.families);
@@ -283,28 +302,6 @@ void alembic_close(Alembic *archive) {
 
 AlembicOrigin alembic_origin(const Alembic *archive) {
     return archive->origin;
-}
-
-Status archive_hidden(const Alembic *archive, size_t object, double time, bool *hidden,
-                      bool *always, Error *error) {
-    Numbers numbers = {0};
-    Status status = STATUS_OK;
-    double said = -1;
-    bool changes = false;
-    for (; object > 0 && said < 0 && status == STATUS_OK;
-         object = archive->objects.items[object].parent) {
-        const Property *visible = &archive->objects.items[object].schema->visible;
-        if (visible->sample_count == 0)
-            continue;
-        changes |= property_changes(visible);
-        status = property_hold(archive->catalog.file, visible, time, &numbers, NULL, error);
-        said = numbers.count > 0 ? numbers_at(&numbers, 0) : -1;
-    }
-    numbers_free(&numbers);
-    *hidden = said == 0;
-    if (always)
-        *always = !changes;
-    return status;
 }
 
 Status archive_blame(const Alembic *archive, size_t object, Error *error) {

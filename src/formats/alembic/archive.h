@@ -13,6 +13,8 @@
 typedef struct AlembicObject {
     const char *path, *name;
     size_t parent;
+    int depth;
+    bool always_hidden;
     size_t end; /* the first that is not below it */
     const Schema *schema;
     const char *source; /* the path that an instance names, until it is spelled out */
@@ -29,11 +31,6 @@ struct Alembic {
     AlembicOrigin origin;
     ObjectList objects;
 };
-
-/* Is it hidden at `time`? The nearest of it and those above it that says either way decides.
- * `always`, which may be null, says that no other time has another answer. */
-Status archive_hidden(const Alembic *archive, size_t object, double time, bool *hidden,
-                      bool *always, Error *error);
 
 /* Puts the file and the object in front of a message. */
 Status archive_blame(const Alembic *archive, size_t object, Error *error);

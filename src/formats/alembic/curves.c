@@ -123,7 +123,11 @@ static void plan_curve(Curve *curve) {
 }
 
 static double knot(const Curve *curve, size_t index) {
-    return curve->knots ? numbers_at(curve->knots, curve->first_knot + index) : (double)index;
+    if (curve->knots)
+        return numbers_at(curve->knots, curve->first_knot + index);
+    /* Blender leaves out the knots of its NURBS. Those of its paths reach both ends. */
+    bool pinned = curve->set->degree == DEGREE_OF_EACH && !curve->wraps && !curve->cubic;
+    return (double)(pinned ? size_min(size_max(index, curve->order - 1), curve->count) : index);
 }
 
 static bool has_length(const Curve *curve, uint32_t span) {

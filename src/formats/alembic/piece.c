@@ -57,14 +57,15 @@ static Status evaluate_curves(Piece *piece, uint64_t room, Error *error) {
     return status;
 }
 
-Status piece_load(const Alembic *archive, size_t object, double time, uint64_t room, Piece *piece,
-                  Error *error) {
-    bool hidden;
-    TRY(archive_hidden(archive, object, time, &hidden, NULL, error));
-    if (hidden)
+Status piece_load(Placer *placer, size_t object, uint64_t room, Piece *piece, Error *error) {
+    Placement placement;
+    TRY(transform_place(placer, object, &placement, error));
+    if (placement.hidden)
         return STATUS_OK;
-    FileReader *file = archive->catalog.file;
-    *piece = (Piece){file, archive->objects.items[object].schema, time, .steady = true};
+    FileReader *file = placer->archive->catalog.file;
+    double time = placer->time;
+    *piece = (Piece){file, placer->archive->objects.items[object].schema, time, placement.world,
+                     .steady = true};
     const Geometry *geometry = piece->schema->geometry;
     uint64_t numbers;
     TRY(property_count(file, &geometry->positions,
@@ -74,11 +75,9 @@ Status piece_load(const Alembic *archive, size_t object, double time, uint64_t r
     piece->vertex_count = piece->stored_count = numbers / 3;
     if (piece->vertex_count > room)
         return STATUS_OK;
-    TRY(transform_world(archive, object, time, &piece->world, error));
     for (int i = 0; i < STRUCTURE_COUNT; i++)
-        if (geometry->structure[i].sample_count > 0)
-            TRY(property_hold(file, &geometry->structure[i], time, &piece->structure[i],
-                              &piece->steady, error));
+        TRY(property_hold(file, &geometry->structure[i], time, &piece->structure[i], &piece->steady,
+                          error));
     if (piece->schema->kind == SCHEMA_CURVES)
         return evaluate_curves(piece, room, error);
     return piece->schema->kind == SCHEMA_MESH ? check_faces(piece, error) : STATUS_OK;

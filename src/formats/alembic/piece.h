@@ -19,8 +19,7 @@ typedef struct Piece {
 } Piece;
 
 /* One that is hidden has no rows. Past `room` vertices, it is good only for its counts. */
-Status piece_load(const Alembic *archive, size_t object, double time, uint64_t room, Piece *piece,
-                  Error *error);
+Status piece_load(Placer *placer, size_t object, uint64_t room, Piece *piece, Error *error);
 void piece_free(Piece *piece);
 
 /* Appends its faces or lines, with `first` added to the number of each vertex. */

@@ -212,6 +212,8 @@ Status property_read(FileReader *file, const Property *property, uint32_t sample
                      Error *error) {
     OgawaData data;
     numbers->count = 0;
+    if (property->sample_count == 0)
+        return STATUS_OK;
     TRY(find_sample(file, property, sample, &data, error));
     TRY(ogawa_load(file, data, &numbers->bytes, error));
     numbers->type = property->type;

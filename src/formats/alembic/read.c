@@ -1,4 +1,5 @@
 /* One sample of a selection: its objects' rows side by side, in the world's space. */
+#include "base/hash.h"
 #include "formats/alembic/piece.h"
 #include "formats/alembic/selection.h"
 
@@ -16,7 +17,7 @@ static const struct {
 
 typedef struct Assembly {
     const AlembicSelection *selection;
-    double time;
+    Placer *now, *before, *after; /* the last two a moment away, within the selection's times */
     Piece *pieces;
     Frame *vertices;
     Faces *faces;
@@ -37,14 +38,14 @@ static Status blame(const Assembly *assembly, size_t object, Error *error) {
     if (assembly->selection->time_count == 1)
         return archive_blame(archive, object, error);
     return error_prefix(error, "%s: %s at %.6g s: ", archive->path,
-                        archive->objects.items[object].path, assembly->time);
+                        archive->objects.items[object].path, assembly->now->time);
 }
 
 static Status load_pieces(Assembly *assembly, Error *error) {
     const AlembicSelection *selection = assembly->selection;
     for (size_t i = 0; i < selection->object_count; i++) {
         Piece *piece = &assembly->pieces[i];
-        if (piece_load(selection->archive, selection->objects[i], assembly->time,
+        if (piece_load(assembly->now, selection->objects[i],
                        ALEMBIC_MAX_ROWS - assembly->vertex_count, piece, error) != STATUS_OK)
             return blame(assembly, selection->objects[i], error);
         assembly->vertex_count += piece->vertex_count;
@@ -92,17 +93,16 @@ static void move_rows(const Matrix *matrix, double origin, bool unit, float *row
 /* Needs the positions still in the object's space. */
 static Status add_carried_velocity(const Assembly *assembly, const Share *share, float *velocities,
                                    Error *error) {
-    const AlembicSelection *selection = assembly->selection;
-    double from = fmax(assembly->time - MOMENT, selection->times[0]);
-    double to = fmin(assembly->time + MOMENT, selection->times[selection->time_count - 1]);
-    if (!(from < to))
+    double seconds = assembly->after->time - assembly->before->time;
+    if (!(seconds > 0))
         return STATUS_OK;
-    Matrix before, rate;
-    TRY(transform_world(selection->archive, share->object, from, &before, error));
-    TRY(transform_world(selection->archive, share->object, to, &rate, error));
+    Placement before, after;
+    TRY(transform_place(assembly->before, share->object, &before, error));
+    TRY(transform_place(assembly->after, share->object, &after, error));
+    Matrix rate;
     for (int row = 0; row < 4; row++)
         for (int i = 0; i < 3; i++)
-            rate.rows[row][i] = (rate.rows[row][i] - before.rows[row][i]) / (to - from);
+            rate.rows[row][i] = (after.world.rows[row][i] - before.world.rows[row][i]) / seconds;
     const float *position = positions_from(assembly, share->first_vertex);
     for (uint64_t row = 0; row < share->piece->vertex_count; row++, position += 3) {
         double carried[3] = {position[0], position[1], position[2]};
@@ -214,6 +214,16 @@ static Status fill_piece(const Assembly *assembly, const Share *share, Error *er
     return STATUS_OK;
 }
 
+/* An object that appears as its twin vanishes must not pass for that one, moving. */
+static uint64_t digest_objects(const Assembly *assembly) {
+    const AlembicSelection *selection = assembly->selection;
+    Hasher hasher;
+    hash_begin(&hasher);
+    for (size_t i = 0; i < selection->object_count; i++)
+        hash_update(&hasher, &assembly->pieces[i].vertex_count, sizeof(uint64_t));
+    return hash_end(&hasher);
+}
+
 static Status assemble(Assembly *assembly, Error *error) {
     TRY(load_pieces(assembly, error));
     TRY(make_frames(assembly, error));
@@ -228,13 +238,22 @@ static Status assemble(Assembly *assembly, Error *error) {
         share.first_corner += share.piece->corner_count;
     }
     frame_measure_bounds(assembly->vertices);
+    assembly->faces->objects = digest_objects(assembly);
     return STATUS_OK;
 }
 
 Status alembic_read(const AlembicSelection *selection, size_t time, Frame **vertices, Faces *faces,
                     Error *error) {
-    Assembly assembly = {selection, selection->times[time],
-                         memory_allocate(selection->object_count, sizeof(Piece)), .faces = faces,
+    const double *times = selection->times;
+    Placer now = {selection->archive, times[time]}, before = now, after = now;
+    before.time = fmax(now.time - MOMENT, times[0]);
+    after.time = fmin(now.time + MOMENT, times[selection->time_count - 1]);
+    Assembly assembly = {selection,
+                         &now,
+                         &before,
+                         &after,
+                         memory_allocate(selection->object_count, sizeof(Piece)),
+                         .faces = faces,
                          .attribute_count = faces->bare ? 0 : selection->attribute_count};
     Status status = assembly.pieces ? assemble(&assembly, error) : error_memory(error);
     for (size_t i = 0; assembly.pieces && i < selection->object_count; i++)

@@ -97,13 +97,9 @@ static Status mark_path(const AlembicSelection *selection, const char *path, boo
         return refuse_path(selection, path, top, error);
     bool any = false;
     for (size_t i = top; i < objects->items[top].end; i++) {
-        bool hidden, always;
-        if (objects->items[i].schema->kind != kind)
-            continue;
-        if (archive_hidden(archive, i, 0, &hidden, &always, error) != STATUS_OK)
-            return archive_blame(archive, i, error);
-        marks[i] = !hidden || !always;
-        any |= marks[i];
+        bool taken = objects->items[i].schema->kind == kind && !objects->items[i].always_hidden;
+        marks[i] |= taken;
+        any |= taken;
     }
     if (any)
         return STATUS_OK;
@@ -163,6 +159,21 @@ static Status merge_attributes(AlembicSelection *selection, Error *error) {
     return STATUS_OK;
 }
 
+static Status find_knotless(AlembicSelection *selection, Error *error) {
+    const Alembic *archive = selection->archive;
+    FileReader *file = archive->catalog.file;
+    for (size_t i = 0; i < selection->object_count && !selection->knotless; i++) {
+        const AlembicObject *object = &archive->objects.items[selection->objects[i]];
+        const Property *structure = object->schema->geometry->structure;
+        uint64_t orders, knots;
+        if (property_count(file, &structure[STRUCTURE_ORDERS], 0, &orders, error) != STATUS_OK ||
+            property_count(file, &structure[STRUCTURE_KNOTS], 0, &knots, error) != STATUS_OK)
+            return archive_blame(archive, selection->objects[i], error);
+        selection->knotless = orders > 0 && knots == 0 ? object->path : NULL;
+    }
+    return STATUS_OK;
+}
+
 /* For each of the file's samplings, the most samples of any property that changes. */
 typedef struct SamplingUse {
     const Sampling *samplings;
@@ -191,7 +202,7 @@ static Status merge_times(AlembicSelection *selection, SamplingUse use, Error *e
     size_t sampling_count = selection->archive->catalog.sampling_count, count = 0;
     uint64_t total = 0;
     for (size_t i = 0; i < sampling_count; i++)
-        total += use.counts[i];
+        total += use.counts[i] > ALEMBIC_MAX_TIMES ? UINT32_MAX : use.counts[i];
     if (total > MOST_TIMES_MERGED)
         return refuse_times(selection, error);
     double *times = selection->times = memory_allocate(total + 1, sizeof(double));
@@ -230,6 +241,7 @@ static Status fill_selection(AlembicSelection *selection, const char *const *pat
                              size_t path_count, bool *marks, Error *error) {
     TRY(choose_objects(selection, paths, path_count, marks, error));
     TRY(merge_attributes(selection, error));
+    TRY(find_knotless(selection, error));
     return find_times(selection, marks, error);
 }
 
@@ -257,6 +269,10 @@ void alembic_deselect(AlembicSelection *selection) {
     memory_free(selection->objects);
     memory_free(selection->times);
     memory_free(selection);
+}
+
+const char *alembic_knotless(const AlembicSelection *selection) {
+    return selection->knotless;
 }
 
 const double *alembic_times(const AlembicSelection *selection, size_t *count) {

@@ -14,6 +14,7 @@ struct AlembicSelection {
     ClipKind kind;
     size_t *objects; /* in the archive's order */
     size_t object_count;
+    const char *knotless;
     double *times;
     size_t time_count;
     SelectedAttribute attributes[FRAME_MAX_ATTRIBUTES - 1]; /* besides P */

@@ -18,11 +18,9 @@ static Status survey_geometry(const Alembic *archive, size_t object, AlembicFact
     const Schema *schema = objects[object].schema;
     const Geometry *geometry = schema->geometry;
     FileReader *file = archive->catalog.file;
-    bool always;
-    TRY(archive_hidden(archive, object, 0, &facts->hidden, &always, error));
     TRY(property_count(file, &geometry->positions, 0, &facts->vertex_count, error));
     TRY(property_count(file, &geometry->structure[STRUCTURE_COUNTS], 0, &facts->part_count, error));
-    facts->hidden &= always;
+    facts->hidden = objects[object].always_hidden;
     facts->vertex_count /= 3;
     if (schema->kind != SCHEMA_POINTS)
         facts->part_name = schema->kind == SCHEMA_MESH ? "faces" : "curves";

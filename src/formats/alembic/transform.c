@@ -17,7 +17,7 @@ typedef enum Operation {
 static const unsigned VALUE_COUNTS[OPERATION_COUNT] = {3, 3, 4, 16, 1, 1, 1};
 
 typedef struct TransformSample {
-    Numbers operations, inherits;
+    Numbers operations, inherits, visible;
     Blend values;
 } TransformSample;
 
@@ -84,28 +84,43 @@ static Status read_local(FileReader *file, const Transform *transform, double ti
     return compose(sample, local, error);
 }
 
-static Status climb(const Alembic *archive, size_t object, double time, TransformSample *sample,
-                    Matrix *world, Error *error) {
-    for (; object > 0; object = archive->objects.items[object].parent) {
-        const Transform *transform = archive->objects.items[object].schema->transform;
-        if (!transform)
-            continue;
-        Matrix local;
-        TRY(read_local(archive->catalog.file, transform, time, sample, &local, error));
-        *world = matrix_multiply(world, &local);
-        if (sample->inherits.count > 0 && numbers_at(&sample->inherits, 0) == 0)
-            break;
-    }
+/* `placement` arrives as its parent's. */
+static Status descend(const Placer *placer, const Schema *schema, TransformSample *sample,
+                      Placement *placement, Error *error) {
+    FileReader *file = placer->archive->catalog.file;
+    TRY(property_hold(file, &schema->visible, placer->time, &sample->visible, NULL, error));
+    if (sample->visible.count > 0 && numbers_at(&sample->visible, 0) >= 0)
+        placement->hidden = numbers_at(&sample->visible, 0) == 0;
+    if (!schema->transform)
+        return STATUS_OK;
+    Matrix local;
+    TRY(read_local(file, schema->transform, placer->time, sample, &local, error));
+    bool inherits = sample->inherits.count == 0 || numbers_at(&sample->inherits, 0) != 0;
+    placement->world = inherits ? matrix_multiply(&local, &placement->world) : local;
     return STATUS_OK;
 }
 
-Status transform_world(const Alembic *archive, size_t object, double time, Matrix *world,
-                       Error *error) {
+static Status place(Placer *placer, size_t index, TransformSample *sample, Placement *placement,
+                    Error *error) {
+    const AlembicObject *object = &placer->archive->objects.items[index];
+    Placement *known = &placer->by_depth[object->depth];
+    if (known->object == index) {
+        *placement = index > 0 ? *known : (Placement){0, MATRIX_IDENTITY};
+        return STATUS_OK;
+    }
+    TRY(place(placer, object->parent, sample, placement, error));
+    TRY(descend(placer, object->schema, sample, placement, error));
+    placement->object = index;
+    *known = *placement;
+    return STATUS_OK;
+}
+
+Status transform_place(Placer *placer, size_t object, Placement *placement, Error *error) {
     TransformSample sample = {0};
-    *world = MATRIX_IDENTITY;
-    Status status = climb(archive, object, time, &sample, world, error);
+    Status status = place(placer, object, &sample, placement, error);
     numbers_free(&sample.operations);
     numbers_free(&sample.inherits);
+    numbers_free(&sample.visible);
     blend_free(&sample.values);
     return status;
 }

@@ -98,6 +98,10 @@ bool clip_is_animated(const Clip *clip) {
     return clip->animated;
 }
 
+const char *clip_knotless(const Clip *clip) {
+    return clip->archive.selection ? alembic_knotless(clip->archive.selection) : NULL;
+}
+
 ClipOffer clip_offer(const Clip *clip) {
     return clip->offer;
 }

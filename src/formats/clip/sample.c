@@ -85,7 +85,7 @@ uint64_t sample_digest_topology(const RawSample *raw) {
     const uint64_t parts[] = {count, digest_text(&raw->faces.corners),
                               digest_text(&raw->faces.ends), digest_text(&raw->faces.lines),
                               ids ? hash_bytes(ids, count * sizeof(int32_t)) : 0};
-    return hash_bytes(parts, sizeof parts);
+    return hash_bytes(parts, sizeof parts) + raw->faces.objects;
 }
 
 static uint64_t digest_frame(const Frame *frame) {
