@@ -6,6 +6,7 @@ subdir('forces')
 subdir('gravity')
 subdir('neighbors')
 subdir('parallel')
+subdir('props')
 subdir('step')
 subdir('touchdesigner')
 

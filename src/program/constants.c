@@ -31,7 +31,8 @@ static bool any_varies(const Program *program) {
         for (size_t j = 0; j < program->kernels[i]->uniform_count; j++)
             varies |= constants_uniform_varies(program->kernels[i]->uniforms[j].uniform);
     /* Kernels see the number of rows, which births change. */
-    return varies || (scene->kernel_count > 0 && program->features.late_births);
+    return varies || program->props.vary ||
+           (scene->kernel_count > 0 && program->features.late_births);
 }
 
 ConstantTable constants_lay_out(const Program *program) {
@@ -47,7 +48,8 @@ ConstantTable constants_lay_out(const Program *program) {
     table.neighbors_at = table.vectors;
     table.contacts_at = table.neighbors_at + scene->neighbors.radius.given;
     table.colliders_at = table.contacts_at + scene->contacts.wanted;
-    table.uniforms_at = table.colliders_at + colliders_vectors(scene);
+    table.poses_at = table.colliders_at + colliders_vectors(scene);
+    table.uniforms_at = table.poses_at + program->props.pose_vectors;
     uint64_t uniform_words = 0;
     for (size_t i = 0; i < scene->kernel_count; i++)
         uniform_words += program->kernels[i]->uniform_words;

@@ -2,7 +2,8 @@
  *
  *     the ramps' stops
  *     for each step, for each moment that a stage looks at:
- *         header, field, air, gravity, forces..., neighbors, contacts, colliders..., uniforms...
+ *         header, field, air, gravity, forces..., neighbors, contacts, colliders..., poses...,
+ *         uniforms...
  *
  * Animation is evaluated here, in doubles, so shaders never see a time and late frames lose
  * nothing. Where nothing varies there is one block, for all steps and moments. */
@@ -13,7 +14,8 @@
 
 typedef struct ConstantTable {
     uint32_t ramp_stops;
-    uint32_t force_at[SCENE_MAX_FORCES], neighbors_at, contacts_at, colliders_at, uniforms_at;
+    uint32_t force_at[SCENE_MAX_FORCES], neighbors_at, contacts_at, colliders_at, poses_at,
+        uniforms_at;
     uint32_t vectors; /* of one moment */
     bool varies;      /* from step to step */
 } ConstantTable;
@@ -25,7 +27,7 @@ ConstantTable constants_lay_out(const Program *program);
  * as the step ends must be left to the next. */
 Moment constants_moment_for_forces(const Program *program, const Moment *moment);
 
-/* One moment's block. `rows` is what TDNumElements gives. */
+/* One moment's block, but for the poses (sim/feeder.h). `rows` is what TDNumElements gives. */
 void constants_pack(const Program *program, const Moment *moment, uint32_t rows, uint32_t *words);
 
 /* Source by source, colour before radius. */

@@ -68,6 +68,7 @@ static void define_shape(const PassSource *source, Glsl *glsl) {
     glsl_define(glsl, "LOOPS_ARE_CAPPED", options->loop_budget > 0);
     glsl_define(glsl, "TEXELS", options->texels);
     glsl_define(glsl, "READS_ATTRACTORS", source->pass->reads_attractors);
+    glsl_define(glsl, "READS_PROPS", source->pass->reads_props);
     glsl_define(glsl, "TAKES_STEPS", source->pass->kind == PASS_STEP);
     glsl_define(glsl, "MEASURES", source->pass->routine == ROUTINE_MEASURE);
     glsl_define(glsl, "REDUCES", source->pass->reduces);
@@ -166,6 +167,10 @@ void generate_pass(const PassSource *source, Text *text) {
     glsl_include(&glsl, needs_pairs(source->program) ? "pairs.glsl" : NULL);
     glsl_include(&glsl, "motion.glsl");
     glsl_include(&glsl, source->pass->reads_attractors ? "attractors.glsl" : NULL);
+    if (source->pass->reads_props) {
+        glsl_include(&glsl, "prop_layout.h");
+        glsl_include(&glsl, "prop.glsl");
+    }
     REST[source->pass->kind](source, &glsl);
 }
 

@@ -35,6 +35,8 @@ Status program_create(const Scene *scene, const Reporter *reporter, Program **pr
         return error_memory(error);
     (*program)->scene = scene;
     Status status = translate_kernels(*program, reporter, error);
+    if (status == STATUS_OK)
+        status = props_list(scene, &(*program)->props, error);
     if (status == STATUS_OK) {
         decide(*program);
         advice_give(*program, reporter);
@@ -47,8 +49,11 @@ Status program_create(const Scene *scene, const Reporter *reporter, Program **pr
 }
 
 void program_destroy(Program *program) {
-    for (size_t i = 0; program && i < COUNT_OF(program->kernels); i++)
+    if (!program)
+        return;
+    for (size_t i = 0; i < COUNT_OF(program->kernels); i++)
         dialect_destroy(program->kernels[i]);
+    props_free(&program->props);
     memory_free(program);
 }
 

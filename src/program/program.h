@@ -12,12 +12,14 @@
 #include "program/attractors.h"
 #include "program/constants.h"
 #include "program/layout.h"
+#include "program/props.h"
 #include "program/stages.h"
 #include "spirv/spirv.h"
 
 struct Program {
     const Scene *scene;
     Dialect *kernels[SCENE_MAX_KERNELS];
+    Props props;
     Features features;
     Layout layout;
     ConstantTable constants;

@@ -76,6 +76,14 @@ static void add_pull_resources(const Program *program, const Schedule *schedule,
     items[RESOURCE_PULLS + PULL_FIELD] = whole_resource("field_pulls", field->used, VECTOR, 0);
 }
 
+static void add_prop_resources(const Props *props, Resource *items) {
+    static const char *const NAMES[] = {
+        [PROP_VERTICES] = "vertices", [PROP_FACES] = "faces", [PROP_NODES] = "nodes"};
+    for (PropArray array = 0; array < PROP_ARRAY_COUNT && props->count > 0; array++)
+        items[RESOURCE_PROPS + array] = table_resource(NAMES[array], RESOURCE_STORAGE, props->vary,
+                                                       size_max(props->vectors[array], 1));
+}
+
 Resources resources_list(const Program *program, const Schedule *schedule) {
     const Scene *scene = program->scene;
     const ShaderOptions *options = &schedule->options;
@@ -114,6 +122,7 @@ Resources resources_list(const Program *program, const Schedule *schedule) {
         .count = RESOURCE_FIXED_COUNT,
     };
     add_pull_resources(program, schedule, resources.items);
+    add_prop_resources(&program->props, resources.items);
     add_shape_resources(scene, &resources);
     return resources;
 }
@@ -198,6 +207,8 @@ Bindings resources_bind(const Resources *resources, const Schedule *schedule, co
         bind(&bindings, RESOURCE_COPY_0 + pass->reads_copy, (int)i, false);
     if (pass->reduces)
         bind(&bindings, RESOURCE_SUMS, OWN_SLICE, true);
+    for (PropArray array = 0; array < PROP_ARRAY_COUNT && pass->reads_props; array++)
+        bind(&bindings, RESOURCE_PROPS + array, OWN_SLICE, false);
     bind_for_grid(&bindings, pass);
     bind_for_pulls(&bindings, resources, pass);
     for (uint32_t id = RESOURCE_SOURCES; pass->kind == PASS_BIRTH && id < resources->count; id++)

@@ -3,6 +3,7 @@
  * and a dry run adds them up. */
 #pragma once
 
+#include "program/props.h"
 #include "program/schedule.h"
 #include "scene/descriptors.h"
 
@@ -19,7 +20,7 @@ typedef enum ResourceId {
     RESOURCE_SUMS, /* of a frame's diagnostics */
     RESOURCE_GRID, /* these two: see grids.h */
     RESOURCE_LISTS,
-    RESOURCE_POINTS,      /* from here to the sources, see pulls.h */
+    RESOURCE_POINTS,      /* from here to the props, see pulls.h */
     RESOURCE_PAIRS,       /* keys, and then rows, for the sort */
     RESOURCE_SPARE_PAIRS, /* and after the sort, where a grid's buckets begin */
     RESOURCE_POINT_LOWS,
@@ -27,7 +28,8 @@ typedef enum ResourceId {
     RESOURCE_BODIES, /* these three are there for each Pull */
     RESOURCE_TREE = RESOURCE_BODIES + PULL_COUNT,
     RESOURCE_PULLS = RESOURCE_TREE + PULL_COUNT,
-    RESOURCE_SOURCES = RESOURCE_PULLS + PULL_COUNT,
+    RESOURCE_PROPS = RESOURCE_PULLS + PULL_COUNT, /* one for each PropArray */
+    RESOURCE_SOURCES = RESOURCE_PROPS + PROP_ARRAY_COUNT,
     RESOURCE_BIRTHS,
     RESOURCE_FIXED_COUNT,
 } ResourceId;

@@ -106,6 +106,7 @@ static void extend_pass(const Schedule *schedule, Pass *pass, const Stage *stage
                         uint32_t piece) {
     pass->end_stage = number + 1;
     pass->reads_attractors |= stage->reads_attractors;
+    pass->reads_props |= stage->reads_props;
     pass->runs_kernels |= stage->form == STAGE_KERNEL;
     pass->reduces |= stage->form == STAGE_REDUCE;
     pass->meets |= stage->meets;

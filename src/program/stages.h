@@ -75,7 +75,7 @@ typedef struct Stage {
     SlotSet reads_of_others;
     bool meets, makes_lists, reads_lists; /* of neighbours */
     bool in_grid_order;                   /* it is quicker so; the grid is then one of P */
-    bool reads_attractors;
+    bool reads_attractors, reads_props;
     uint32_t first_attractor, end_attractor; /* of STAGE_ATTRACTORS */
 
     uint32_t iterations; /* of its loops for one particle, apart from that range */

@@ -40,6 +40,7 @@ typedef struct ForceDescriptor {
     uint32_t iterations;                 /* of its loops, at most */
 } ForceDescriptor;
 
+/* A mesh has only its variant; see program/mesh_colliders.h. */
 typedef struct ColliderDescriptor {
     Variant variant;
     const char *function, *shader; /* the NAME of the queries in collider_kind.glsl */
@@ -79,5 +80,6 @@ bool force_varies(const Force *force);
 bool collider_varies(const Collider *collider);
 
 bool collider_moves(const Collider *collider); /* or changes its shape, at any time */
+bool collider_is_mesh(const Collider *collider);
 bool shape_is_point(const Shape *shape);
 bool shape_is_plummer(const Shape *shape);

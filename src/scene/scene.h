@@ -14,6 +14,7 @@ enum {
     SCENE_MAX_FORCES = 64,
     SCENE_MAX_MEETING_FORCES = 4, /* of those, flocks */
     SCENE_MAX_COLLIDERS = 128,
+    SCENE_MAX_COLLIDER_TRIANGLES = 16 * 1000 * 1000, /* of one mesh */
     SCENE_MAX_KERNELS = 32,
     SCENE_MAX_NEIGHBORS = 256, /* in the list of one particle */
     SCENE_MAX_CONTACT_ITERATIONS = 16,
@@ -192,9 +193,10 @@ typedef struct Force {
 
 typedef struct Collider {
     int type;
-    Value center, normal, size; /* vectors */
+    Value center, rotate, normal, size; /* vectors */
     Value radius, bounce, friction;
-    bool inside, kill;
+    bool inside, kill, stick, use_radius;
+    ClipInput input; /* of a mesh */
 } Collider;
 
 /* For kernels. */

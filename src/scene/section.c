@@ -142,9 +142,11 @@ void section_read(Reader *reader, const Node *node, const Section *section, void
         reader_mistake(reader, node, "needs a \"type\", such as \"%s\"", section->types[1]->name);
     read_keys(reader, node, section, variant, draft);
     bool typed = section->types && variant != ANY_VARIANT;
-    SectionFinish *finish = typed ? section->types[variant]->finish : section->finish;
-    if (finish && !reader_is_spent(reader))
-        finish(reader, node, draft, reader->mistake_count == earlier);
+    SectionFinish *const finishes[] = {section->finish,
+                                       typed ? section->types[variant]->finish : NULL};
+    for (size_t i = 0; i < COUNT_OF(finishes); i++)
+        if (finishes[i] && !reader_is_spent(reader))
+            finishes[i](reader, node, draft, reader->mistake_count == earlier);
     if (draft != record)
         memcpy(record, draft, section->size);
 }

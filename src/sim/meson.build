@@ -7,6 +7,7 @@ library_sources += files(
   'dispatcher.c',
   'emitter.c',
   'engine.c',
+  'feeder.c',
   'index.c',
   'measure.c',
   'pace.c',

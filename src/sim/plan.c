@@ -208,7 +208,8 @@ static void choose_coupling(const Program *program, const GpuInfo *device, const
     const GpuLimits *limits = &device->limits;
     uint64_t bindable = size_min(limits->storage_buffers, MAX_BINDINGS - 1) -
                         MAX_OWN_STORAGE_BINDINGS - (pulls_any(program) ? MAX_PULL_BINDINGS : 0) -
-                        (program->features.grids ? MAX_GRID_BINDINGS : 0);
+                        (program->features.grids ? MAX_GRID_BINDINGS : 0) -
+                        (program->props.count > 0 ? PROP_ARRAY_COUNT : 0);
     uint64_t slices = size_divide_up(plan->peak_rows, plan->capacity);
     options->slice_count = (uint32_t)size_max(size_min(slices, bindable), 1);
 

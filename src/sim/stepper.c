@@ -154,7 +154,8 @@ static uint32_t choose_steps(const Stepper *stepper, int64_t step, int64_t end) 
     uint64_t rows =
         engine->state.rows + births_total_before(scene, end) - births_total_before(scene, step);
     double most = (double)size_min((uint64_t)(end - step), plan->dispatch_steps);
-    return (uint32_t)fmax(1, fmin(dispatcher_affordable_steps(&stepper->dispatcher, rows), most));
+    double steps = fmax(1, fmin(dispatcher_affordable_steps(&stepper->dispatcher, rows), most));
+    return feeder_affordable_steps(stepper->tables->feeder, &scene->time, step, (uint32_t)steps);
 }
 
 static Status record_steps(Stepper *stepper, int64_t first, int64_t end, Error *error) {

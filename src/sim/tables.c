@@ -16,10 +16,12 @@ Status tables_init(Tables *tables, Error *error) {
     if (!tables->constants || !tables->attractors || !tables->attractor_offsets)
         return error_memory(error);
     constants_pack_ramps(scene, tables->constants);
+    TRY(feeder_create(tables->engine, &tables->feeder, error));
     return tracks_init(&tables->tracks, scene, error);
 }
 
 void tables_release(Tables *tables) {
+    feeder_destroy(tables->feeder);
     memory_free(tables->constants);
     memory_free(tables->attractors);
     memory_free(tables->attractor_offsets);
@@ -63,10 +65,12 @@ static Status pack_step(Tables *tables, int64_t step, uint32_t index, uint32_t r
         if (!(program->stages.moments >> which & 1))
             continue;
         Moment moment = timeline_moment(&program->scene->time, step, (double)step + 0.5 * which);
-        if (program->constants.varies || place == 0)
-            constants_pack(program, &moment, rows,
-                           tables->constants + 4 * (program->constants.ramp_stops +
-                                                    place * program->constants.vectors));
+        if (program->constants.varies || place == 0) {
+            uint32_t *words = tables->constants + 4 * (program->constants.ramp_stops +
+                                                       place * program->constants.vectors);
+            constants_pack(program, &moment, rows, words);
+            feeder_pack_poses(tables->feeder, &moment, words + 4 * program->constants.poses_at);
+        }
         moment = constants_moment_for_forces(program, &moment);
         TRY(tracks_seek(&tables->tracks, &moment, error));
         if (program->attractors.varies)
@@ -86,6 +90,7 @@ Status tables_send(Tables *tables, int64_t first, uint32_t steps, Error *error) 
             return STATUS_OK;
         steps = 1;
     }
+    TRY(feeder_send(tables->feeder, &program->scene->time, first, steps, error));
     tables->sent = true;
     tables->sent_rows = rows;
     for (uint32_t i = 0; i < steps; i++)

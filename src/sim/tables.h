@@ -2,12 +2,13 @@
  * next dispatch, and sent if the device does not have them already. */
 #pragma once
 
-#include "sim/engine.h"
+#include "sim/feeder.h"
 #include "sim/tracks.h"
 
 /* Start with `engine` set and the rest zero. */
 typedef struct Tables {
     Engine *engine;
+    Feeder *feeder;
     uint32_t *constants, *attractors;
     float *attractor_offsets; /* see attractors_pack */
     Tracks tracks;

@@ -4,4 +4,4 @@
 #include "scene/descriptors.h"
 #include "scene/sections.h"
 
-extern const ColliderDescriptor COLLIDER_PLANE, COLLIDER_SPHERE, COLLIDER_BOX;
+extern const ColliderDescriptor COLLIDER_PLANE, COLLIDER_SPHERE, COLLIDER_BOX, COLLIDER_MESH;

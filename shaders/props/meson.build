@@ -1,0 +1,4 @@
+shader_files += files(
+  'prop.glsl',
+  'prop_layout.h',
+)

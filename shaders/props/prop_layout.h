@@ -1,0 +1,29 @@
+/* How the host lays props out for the shaders, in the common subset of C and GLSL. Places are
+ * counted in vectors of four words.
+ *
+ *     ls_vertices   for each vertex, its position
+ *     ls_faces      for each triangle, its three vertices; in the file's order, and then, with that
+ *                   number in the fourth word, in the order of the tree
+ *     ls_nodes      the tree's grid, and then its nodes, four siblings at a time */
+#ifndef LS_PROP_LAYOUT_H
+#define LS_PROP_LAYOUT_H
+
+/* A prop's vectors in a moment. It lies between two samples, which may be the same. */
+#define LS_POSE_VERTICES 0 /* where those of each sample are, the second's share, and the topology */
+#define LS_POSE_FACES 1    /* where they are, how many, and where the nodes of each sample are */
+#define LS_POSE_AXES 2     /* three, scaled; their fourth words are the center */
+#define LS_POSE_VECTORS 5
+
+/* A tree's boxes are measured in the cells of a grid. Each of a node's first three words has the
+ * middle of its box along one axis, and above that half its size. The fourth is its link: where its
+ * children are among the nodes, or for a leaf, where its triangles are among the faces. */
+#define LS_NODES_GRID 0    /* its corner, and the size of a cell */
+#define LS_NODES_INVERSE 1 /* of that size */
+#define LS_NODES_ROOT 2U
+#define LS_BOX_BITS 16
+#define LS_LINK_LEAF 0x80000000U
+#define LS_LINK_COUNT 28U /* a shift, to three bits */
+#define LS_LINK_PLACE 0x0FFFFFFFU
+#define LS_BOX_LEVELS 16
+
+#endif
