@@ -57,7 +57,7 @@
 #define LS_NOT_A_SUM 1000U /* the exponent where a term is not finite */
 
 /* The step constants of one moment, in vectors of four words. Forces, colliders and uniforms follow. */
-#define LS_CONSTANT_HEADER 0  /* rows, max_speed, colliders */
+#define LS_CONSTANT_HEADER 0  /* rows, max_speed, colliders that are not meshes */
 #define LS_CONSTANT_FIELD 1   /* strength, exponent of r2, softening^2 + 1e-9, max_radius^2 */
 #define LS_CONSTANT_AIR 2     /* velocity, drag per second */
 #define LS_CONSTANT_GRAVITY 3 /* acceleration */

@@ -69,3 +69,12 @@ LsContact ls_box_inside(LsSweep path) {
     return LsContact(dot(exits, axis), -sides * axis, dot(heights, axis),
                      sides * axis * path.growth, vec3(0.0));
 }
+
+vec3 ls_box_anchor(vec3 point, vec3 shape) {
+    vec3 face = ls_largest_axis(abs(point) - shape);
+    return ls_sides(point) * clamp(abs(point) / max(shape, 1e-30), face, vec3(1.0));
+}
+
+vec3 ls_box_anchored(vec3 anchor, vec3 shape) {
+    return anchor * shape;
+}

@@ -38,11 +38,11 @@ bool ls_is_wild(LsParticle particle, vec3 push) {
 // Whether a witness can follow the track. Each goal keeps the lift that the one before needed, or
 // a leg that slides off a box would sink onto its edge. The last leg drops that lift again, so
 // that the next step finds its witness on the same side.
-bool ls_can_follow_track(bool killed) {
+bool ls_can_follow_track(bool caught) {
     vec4 witness = ls_track.start;
     vec3 lift = vec3(0.0);
     float skin = ls_skin();
-    uint rank = killed ? LS_RANK_MOVING : LS_RANK_KILLS;
+    uint rank = caught ? LS_RANK_MOVING : LS_RANK_CATCHES;
     bool follows = true;
     int end = ls_track.contacts + 1, legs = end + 2;
     for (int leg = 0; follows && leg < legs; leg++) {
@@ -88,16 +88,16 @@ bool ls_is_plainly_sound() {
     return sound;
 }
 
-bool ls_is_sound(LsParticle particle, bool killed) {
-    if (!killed && ls_is_plainly_sound())
+bool ls_is_sound(LsParticle particle, bool caught) {
+    if (!caught && ls_is_plainly_sound())
         return true;
     // The way out of a solid that it starts in need not lie along the track, but is no longer.
     float way_out = ls_track.starts_within ? 2.0 * ls_track.spread : 0.0;
     ls_cover(particle.P, 64.0 * ls_skin() + way_out);
     uint number;
-    float height = ls_lowest(vec4(particle.P, 1.0), LS_RANK_KILLS, number);
-    if (!killed && height < LS_SUNKEN * ls_skin())
+    float height = ls_lowest(vec4(particle.P, 1.0), LS_RANK_CATCHES, number);
+    if (!caught && height < LS_SUNKEN * ls_skin())
         return false;
     // Without solids the free space is convex, and there is nothing to pass through.
-    return (ls_near.traits & LS_TRAIT_SOLID) == 0u || ls_can_follow_track(killed);
+    return (ls_near.traits & LS_TRAIT_SOLID) == 0u || ls_can_follow_track(caught);
 }

@@ -36,6 +36,20 @@ LsEscape ls_new_escape(uint rank, vec3 from) {
     return LsEscape(rank, 0, ls_no_corner(), from, from, LS_HUGE);
 }
 
+#if LS_MESHES
+// No mesh may be passed through, unless it moves and the colliders in question do not.
+bool ls_keeps_sides(inout LsEscape search, vec4 found) {
+    LsMeeting met = ls_no_meeting();
+    vec4 from = vec4(search.from, 1.0);
+    if (found != from)
+        ls_meet_meshes(met, LsLeg(from, found, LS_DEEP, false, max(search.rank, LS_RANK_PAUSED)));
+    vec3 normal = met.hit.contact.normal;
+    if (met.hit.collider != LS_NONE && normal != search.fences.normals[0] && normal != search.fences.normals[1])
+        search.fences = ls_with_plane(search.fences, normal, -met.clearance);
+    return met.hit.collider == LS_NONE;
+}
+#endif
+
 void ls_try_escape(inout LsEscape search) {
     vec4 from = vec4(search.from, 1.0), found = from;
     ivec3 side = ls_escape_side(search.attempt++);
@@ -43,6 +57,9 @@ void ls_try_escape(inout LsEscape search) {
     LsBlocker blocker = ls_blocker(from, found);
     if (blocker.rank < search.rank)
         search.fences = ls_with_fence(search.fences, blocker.number, from);
+#if LS_MESHES
+    clear = clear && ls_keeps_sides(search, found);
+#endif
     // Passing through an equal is for where nothing else will do.
     bool trespasses = blocker.rank == search.rank && !blocker.is_joined;
     float cost = distance(found.xyz, from.xyz) * (trespasses ? 1024.0 : 1.0);
@@ -69,10 +86,10 @@ void ls_escape(inout LsParticle particle) {
             break;
     }
     particle.P = search.best;
-#if LS_DEATHS
+#if LS_CATCHES
     uint number;
-    float height = ls_lowest(vec4(particle.P, 1.0), LS_RANK_KILLS, number);
-    if (height < 0.0 && ls_kills(ls_collider(number)))
-        particle.doomed = 1u;
+    float height = ls_lowest(vec4(particle.P, 1.0), LS_RANK_CATCHES, number);
+    if (height < 0.0 && ls_catches(ls_collider(number)))
+        ls_note_catch(number, vec4(particle.P, 1.0));
 #endif
 }

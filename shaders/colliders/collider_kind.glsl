@@ -1,16 +1,18 @@
-// What a kind of collider offers. The solver knows no shapes, and asks only these of a kind NAME:
+// What a kind of primitive offers. The solver knows no shapes, and asks only these of a kind NAME:
 //
 //   LsContact NAME(LsSweep path)                    where a straight path first meets the solid
 //   LsContact NAME_inside(LsSweep path)             the same for a container
 //   LsSurface NAME_surface(vec3 point, vec3 shape)  how far a point is outside the solid
 //   LsSweep NAME_grown(LsSweep path, float skin)    the same path, with the solid `skin` thicker
 //   bool NAME_blocks(LsSweep path)                  whether a path from outside enters the solid
+//   vec3 NAME_anchor(vec3 point, vec3 shape)        the nearest place on it, in terms that outlast growth
+//   vec3 NAME_anchored(vec3 anchor, vec3 shape)     and where that place is
 //
 // A kind with no far side needs neither _inside nor _blocks. The first two are asked in two places
 // and the rest in many, each of which is compiled anew, so the rest should not divide.
 //
-// Points are relative to the collider's center. A shape is what the host measured: a plane's
-// normal, a box's half size, or a sphere's radius in x.
+// Points are relative to the collider's center, along its own axes. A shape is what the host
+// measured: a plane's normal, a box's half size, or a sphere's radius in x.
 
 // Of a coordinate, after the few operations of a sweep, as a share of its size.
 const float LS_ROUNDING = 1.0 / 2097152.0;
@@ -21,6 +23,7 @@ struct LsSweep {
     vec3 from, to, shape_from, shape_to;
     vec3 growth; // of the shape, per second
     vec3 lift;   // a few rounding errors off the surface that the particle rests on, or zero
+    vec4 turn;   // of the collider's axes, at the path's end; no kind needs it
 };
 
 // A path that starts on the wrong side has a contact at once, with the nearest surface.

@@ -1,4 +1,4 @@
-// The colliders near the particle, which are all that any other loop walks.
+// The primitives near the particle, which are all that any other loop walks.
 //
 // A box around the particle's path is tested against each collider's bounds for the step. Every
 // event that the solver asks about must be covered by the box first. Both are padded by far more

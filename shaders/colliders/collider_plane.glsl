@@ -16,3 +16,11 @@ LsSweep ls_plane_grown(LsSweep path, float skin) {
     path.to -= path.shape_to * skin;
     return path;
 }
+
+vec3 ls_plane_anchored(vec3 anchor, vec3 shape) {
+    return anchor - shape * (dot(anchor, shape) / dot(shape, shape));
+}
+
+vec3 ls_plane_anchor(vec3 point, vec3 shape) {
+    return ls_plane_anchored(point, shape);
+}

@@ -9,6 +9,7 @@ struct LsTrack {
     vec4 start, end;
     int contacts;
     uint first_collider; // that it touched, or LS_NONE
+    uint last_collider;  // that caught it
     float extent;        // the size of the events' coordinates
     float spread;        // the farthest that any is from the start
     float last_contact;  // its share of the step
@@ -53,11 +54,14 @@ LsTouch ls_touch(int number) {
 // Merely touching counts in the first round, so that a resting particle gathers no speed.
 void ls_keep_earlier(inout LsHit hit, LsCollider collider, LsPath path, vec3 to, bool first) {
     vec3 extent = path.extent + abs(collider.center);
+#if LS_TURNED // which mixes the coordinates, and their errors
+    extent = collider.turn.xyz == vec3(0.0) ? extent : vec3(2.0 * ls_largest(extent));
+#endif
     LsSweep sweep = ls_sweep_of(collider, vec4(path.from, path.done), vec4(to, 1.0));
-    sweep.lift = path.support * (ls_largest(extent) * (4.0 * LS_ROUNDING));
+    sweep.lift = ls_unturned(sweep.turn, path.support * (ls_largest(extent) * (4.0 * LS_ROUNDING)));
     LsContact contact = ls_contact(collider, sweep);
     float slack = dot(extent, abs(contact.normal)) * LS_ROUNDING;
-    float least = ls_kills(collider) ? 0.0 : first ? slack : -slack;
+    float least = ls_catches(collider) ? 0.0 : first ? slack : -slack;
     if (first && collider.solid && contact.at <= 0.0)
         ls_track.starts_within = true;
     if (contact.at < hit.contact.at && contact.height < least)
@@ -75,30 +79,22 @@ LsHit ls_first_hit(LsPath path, vec3 to, bool first) {
     return hit;
 }
 
-LsPath ls_whole_path(LsParticle particle) {
-    LsPath path = LsPath(particle.origin, ls_share_missed(particle), vec3(0.0),
-                         max(abs(particle.origin), abs(particle.P)), vec3(0.0));
-#if !LS_INTEGRATOR_DIRECT
-    path.acceleration = (particle.v - particle.start_v) / particle.h;
-#endif
-    return path;
-}
-
 vec4 ls_event_of(LsPath path, vec3 to, float share) {
     return vec4(ls_between(path.from, to, share), path.done + (1.0 - path.done) * share);
 }
 
-// Returns whether the particle was killed, in which case the track ends there.
+// Returns whether the particle was caught, in which case the track ends there.
 bool ls_propose(inout LsParticle particle, LsPath path) {
     vec4 start = vec4(path.from, path.done), end = start;
-    ls_track = LsTrack(start, end, 0, LS_NONE, 0.0, 0.0, 1.0, false, false, false);
+    ls_track = LsTrack(start, end, 0, LS_NONE, LS_NONE, 0.0, 0.0, 1.0, false, false, false);
     ls_track_event(start);
-    bool killed = false;
+    bool caught = false;
     for (int turn = 0; turn <= LS_COLLISION_ROUNDS; turn++) {
         LsHit hit = ls_first_hit(path, particle.P, turn == 0);
-        killed = hit.kills;
+        caught = hit.catches;
+        ls_track.last_collider = hit.collider;
         end = ls_event_of(path, particle.P, hit.contact.at);
-        if (hit.kills || hit.contact.at > 1.0)
+        if (hit.catches || hit.contact.at > 1.0)
             break;
         // Out of rounds, it waits where it last touched.
         if (turn == LS_COLLISION_ROUNDS) {
@@ -108,7 +104,7 @@ bool ls_propose(inout LsParticle particle, LsPath path) {
             ls_resolve(particle, path, hit);
         }
     }
-    ls_track.end = killed ? end : vec4(particle.P, 1.0);
+    ls_track.end = caught ? end : vec4(particle.P, 1.0);
     ls_track_event(ls_track.end);
-    return killed;
+    return caught;
 }

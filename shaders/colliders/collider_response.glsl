@@ -9,12 +9,21 @@ struct LsPath {
     vec3 support; // the normal of the last surface that the particle came to rest on, or zero
 };
 
+LsPath ls_whole_path(LsParticle particle) {
+    LsPath path = LsPath(particle.origin, ls_share_missed(particle), vec3(0.0),
+                         max(abs(particle.origin), abs(particle.P)), vec3(0.0));
+#if !LS_INTEGRATOR_DIRECT
+    path.acceleration = (particle.v - particle.start_v) / particle.h;
+#endif
+    return path;
+}
+
 struct LsHit {
     LsContact contact;
     uint collider;
     float bounce, friction;
     float slack; // the rounding error of heights here
-    bool kills;
+    bool catches;
 };
 
 LsHit ls_no_hit() {
@@ -24,7 +33,22 @@ LsHit ls_no_hit() {
 LsHit ls_hit(LsCollider collider, LsContact contact, float slack) {
     contact.surface_velocity += collider.velocity;
     return LsHit(contact, collider.number, collider.bounce, collider.friction, slack,
-                 ls_kills(collider));
+                 ls_catches(collider));
+}
+
+// Where the particle's path has ended on a collider that catches it. The last three are of a mesh.
+struct LsCatch {
+    uint collider; // or LS_NONE
+    vec4 event;
+    uvec4 face;
+    vec2 weights;
+    vec3 normal;
+};
+
+LsCatch ls_catch;
+
+void ls_note_catch(uint collider, vec4 event) {
+    ls_catch = LsCatch(collider, event, uvec4(0u), vec2(0.0), vec3(0.0));
 }
 
 // The speed into the surface where the path met it.

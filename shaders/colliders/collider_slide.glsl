@@ -5,43 +5,18 @@
 // another does not bounce, and follows their crease. When its rounds are spent, or a leg fails, the
 // particle waits where it is, and moves only as far as moving colliders push it.
 
-struct LsSlide {
-    LsPath path;
-    LsCorner places, velocities; // the planes met since the last bounce; places are from the origin
-    bool waits;
-};
-
 LsHit ls_first_skin_hit(vec4 from, vec3 to) {
     LsHit hit = ls_no_hit();
     float skin = ls_skin();
     LS_WHILE_NEAR(left) {
         LsCollider collider = ls_take(left);
         LsSweep sweep = ls_sweep_of(collider, from, vec4(to, 1.0));
-        sweep = ls_grown(collider, sweep, ls_kills(collider) ? 0.0 : skin);
+        sweep = ls_grown(collider, sweep, ls_catches(collider) ? 0.0 : skin);
         LsContact contact = ls_contact(collider, sweep);
         if (contact.at < hit.contact.at && contact.height < 0.0)
             hit = ls_hit(collider, contact, 4.0 * skin);
     }
     return hit;
-}
-
-// A closing wedge would shoot a particle out at any speed. This is the most that it gains.
-const float LS_MOST_SQUIRT = 8.0;
-
-void ls_follow_crease(inout LsParticle particle, inout LsSlide slide, LsContact contact,
-                      float place_level) {
-    vec3 normal = contact.normal;
-    float level = max(dot(particle.v, normal), dot(contact.surface_velocity, normal));
-    vec3 v = ls_fit(slide.velocities, particle.v, normal, level);
-    float most = max(ls_largest(abs(particle.v)), ls_largest(abs(slide.velocities.levels)));
-    float speed = ls_largest(abs(v));
-    particle.v = speed > LS_MOST_SQUIRT * most ? v * (LS_MOST_SQUIRT * most / speed) : v;
-    slide.velocities.levels.x = dot(contact.surface_velocity, normal);
-
-    vec3 place = particle.P - particle.origin;
-    level = max(dot(place, normal), place_level);
-    particle.P = particle.origin + ls_fit(slide.places, place, normal, level);
-    slide.places.levels.x = place_level;
 }
 
 // `hit` has brought the particle to the start of the slide's path, `at_once` or after some way.
@@ -78,7 +53,7 @@ void ls_carry_on(inout LsParticle particle, inout LsSlide slide, LsHit hit, vec4
     ls_cover(particle.P, 4096.0 * ls_skin());
 }
 
-// Returns whether it reached the end of the step, or its death. If not, P is the last witness.
+// Returns whether it reached the end of the step, or was caught. If not, P is the last witness.
 bool ls_slide(inout LsParticle particle, LsPath path, bool bounces) {
     LsSlide slide = LsSlide(path, ls_no_corner(), ls_no_corner(), false);
     vec4 witness = vec4(path.from, path.done), goal = witness;
@@ -87,7 +62,7 @@ bool ls_slide(inout LsParticle particle, LsPath path, bool bounces) {
     for (int turn = 0; turn < LS_SLIDE_TURNS + LS_WAIT_TURNS; turn++) {
         vec3 before = witness.xyz;
         bool advanced = ls_advance(witness, goal, LS_RANK_MOVING);
-        ended = advanced && !crushed && turn > 0 && (hit.kills || hit.collider == LS_NONE);
+        ended = advanced && !crushed && turn > 0 && (hit.catches || hit.collider == LS_NONE);
         if (ended || crushed || (!advanced && turn == 0))
             break;
         crushed = !advanced && slide.waits;
@@ -102,7 +77,7 @@ bool ls_slide(inout LsParticle particle, LsPath path, bool bounces) {
         }
     }
     particle.P = witness.xyz;
-    if (ended && hit.kills)
-        particle.doomed = 1u;
+    if (ended && hit.catches)
+        ls_note_catch(hit.collider, witness);
     return ended;
 }

@@ -56,3 +56,11 @@ LsContact ls_sphere_inside(LsSweep path) {
     }
     return LsContact(at, normal, height, -normal * path.growth.x, hugs ? first : vec3(0.0));
 }
+
+vec3 ls_sphere_anchor(vec3 point, vec3 shape) {
+    return ls_direction(point, vec3(0.0, 1.0, 0.0));
+}
+
+vec3 ls_sphere_anchored(vec3 anchor, vec3 shape) {
+    return anchor * shape.x;
+}

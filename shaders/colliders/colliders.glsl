@@ -1,67 +1,29 @@
 // Colliders. After every step each particle is on the free side of every collider, to within
 // rounding, and has passed through none.
 //
-//   collider_propose.glsl   sweeps the path and resolves contacts one at a time
-//   collider_check.glsl     accepts that only if it is plainly sound, or a witness can follow it
-//   collider_slide.glsl     otherwise takes the step again, as a witness
-//   collider_escape.glsl    and if there is no way on, finds the nearest place with room
-//
-// None of them knows a shape: collider_kind.glsl says what they ask of one. Every loop has a limit
-// in collider_layout.h, from which program/colliders.c counts the iterations for lavapipe.
-
-#if !LS_LONE_PLANE
-// `extent` is the size of the particle's coordinates before the proposal, which may have flung it.
-void ls_repair(inout LsParticle particle, LsPath path, float extent, bool bounces) {
-    float travel = ls_largest(abs(particle.P - particle.origin)), size = ls_near.size;
-    ls_extent = extent;
-    bool ended = ls_slide(particle, path, bounces);
-    // A narrow wedge may have aimed it far away, which says nothing of the rounding where it is.
-    ls_extent = max(extent, ls_largest(abs(particle.P)));
-    ls_near.size = size;
-    if (!ended)
-        ls_escape(particle);
-    float moved = ls_largest(abs(particle.P - particle.origin));
-    bool rallies = ended && bounces && !ls_track.damped;
-    if (!rallies && ls_is_stuck(moved, ls_largest(abs(particle.v)) * particle.h, travel))
-        particle.v = vec3(0.0);
-}
-
-// Returns whether the proposal stands. If not, the particle has been repaired.
-bool ls_check_or_repair(inout LsParticle particle, LsPath path, LsParticle proposed, bool killed) {
-    // A repair would hide a particle that has blown up, which the user must hear of.
-    if (!ls_needs_check() || !ls_is_finite(particle.P) || !ls_is_finite(particle.v))
-        return true;
-    float extent = ls_largest(max(abs(particle.origin), abs(particle.P) * LS_OVERSHOOT));
-    ls_extent = extent;
-    vec3 push = particle.P - particle.origin;
-    bool wild = ls_is_wild(proposed, push);
-    if (wild) { // distant colliders must not set the size of a skin
-        ls_forget_near(particle.origin);
-        ls_cover(particle.P, 0.0);
-    }
-    bool restless = !killed && ls_is_restless(proposed, push);
-    ls_extent = max(extent, ls_track.extent);
-    bool stands = !wild && !restless && ls_is_sound(proposed, killed);
-    if (!stands)
-        ls_repair(particle, path, extent, !restless);
-    return stands;
-}
-#endif
+// ls_solve is collider_solver.glsl's, or with meshes mesh_solver.glsl's. Neither knows the shape of a
+// primitive: collider_kind.glsl says what they ask of one. Every loop but the walk of a mesh has a
+// limit in collider_layout.h, from which program/colliders.c counts the iterations for lavapipe.
 
 void ls_collide(inout LsParticle particle) {
 #if LS_PARTICLES_ARE_SPHERES
     ls_particle_radius = max(particle.pscale, 0.0);
 #endif
-    LsParticle proposed = particle;
-    LsPath path = ls_whole_path(particle);
+    ls_catch.collider = LS_NONE;
     ls_forget_near(particle.origin);
-    bool killed = ls_propose(proposed, path), stands = true;
-#if !LS_LONE_PLANE
-    stands = ls_check_or_repair(particle, path, proposed, killed);
-#endif
-    if (stands) {
-        particle.P = proposed.P;
-        particle.v = proposed.v;
-        particle.doomed = killed ? 1u : particle.doomed;
+#if LS_STICKS
+    ls_drop_if_lost(particle);
+    if (particle.host == 0u)
+        ls_solve(particle);
+    if (ls_catch.collider != LS_NONE && ls_sticks(ls_catch.collider))
+        ls_attach(particle);
+    if (particle.host != 0u) {
+        ls_follow_host(particle);
+        return;
     }
+#else
+    ls_solve(particle);
+#endif
+    if (LS_CATCHES == 1 && ls_catch.collider != LS_NONE)
+        particle.doomed = 1u;
 }

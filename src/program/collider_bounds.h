@@ -8,7 +8,11 @@
 
 typedef struct ColliderPose {
     double center[4], shape[3];
+    bool turned;
+    double axes[3][3]; /* if it is */
 } ColliderPose;
+
+bool collider_pose_turns(const ColliderPose *start, const ColliderPose *end);
 
 /* For a solid, a box that holds it; for a container, a box that it holds. `reach` is half the box's
  * size. For a plane it is the normal of a plane through `middle` that has only free space above

@@ -131,13 +131,13 @@ void constants_pack(const Program *program, const Moment *moment, uint32_t rows,
     words[4 * LS_CONSTANT_HEADER] = rows;
     if (scene->max_speed.given)
         words[4 * LS_CONSTANT_HEADER + 1] = pack_float(value_scalar(&scene->max_speed, moment));
-    words[4 * LS_CONSTANT_HEADER + 2] = (uint32_t)scene->collider_count;
+    words[4 * LS_CONSTANT_HEADER + 2] = (uint32_t)colliders_count_primitives(scene);
     Moment for_forces = constants_moment_for_forces(program, moment);
     if (program->features.field)
         pack_field(program, &for_forces, words + 4 * LS_CONSTANT_FIELD);
     pack_forces(program, &for_forces, words);
     pack_meetings(program, moment, words);
-    colliders_pack(scene, moment, words + 4 * table->colliders_at);
+    colliders_pack(program, moment, words + 4 * table->colliders_at);
     for (size_t i = 0; i < scene->kernel_count; i++) {
         bool late = features_kernel_role(program, i) == KERNEL_LATE;
         for (size_t j = 0; j < program->kernels[i]->uniform_count; j++) {

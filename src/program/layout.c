@@ -1,5 +1,7 @@
 #include "program/layout.h"
 
+#include "program/colliders.h"
+
 static void add_output(const Scene *scene, const Features *has, Slot slot, Layout *layout) {
     size_t index = layout->output.attribute_count++;
     layout->output.attributes[index] = slot_info(scene, slot).attribute;
@@ -38,7 +40,7 @@ void layout_decide(const Scene *scene, const Features *has, Layout *layout) {
     decide_output(scene, has, layout);
     SlotSet stored = needed_by_users(has, layout);
     slots_add(&stored, SLOT_PSCALE,
-              scene->contacts.wanted && slots_have(has->from_sources, SLOT_PSCALE));
+              colliders_use_radius(scene) && slots_have(has->from_sources, SLOT_PSCALE));
     bool color = has->color_ramps && slots_have(stored, SLOT_CD);
     bool radius = has->radius_ramps && slots_have(stored, SLOT_PSCALE);
     bool age_is_set = slots_have(slots_union(has->from_sources, has->kernel_writes), SLOT_AGE);
@@ -59,7 +61,7 @@ void layout_decide(const Scene *scene, const Features *has, Layout *layout) {
     slots_add(&stored, SLOT_BIRTH_CD, color);
     slots_add(&stored, SLOT_BIRTH_PSCALE, radius);
     slots_add(&stored, SLOT_PASSIVE, has->passive && has->nbody);
-    if (scene->contacts.wanted)
-        stored = slots_union(stored, SLOTS(SLOT_FIT, SLOT_SHIFT, SLOT_TOUCHES));
+    for (Slot slot = SLOT_FIT; slot <= SLOT_STANCE; slot++)
+        slots_add(&stored, slot, slot_exists(scene, slot));
     columns_lay_out(scene, stored, &layout->state);
 }

@@ -22,6 +22,7 @@ library_sources += files(
   'grids.c',
   'layout.c',
   'lister.c',
+  'mesh_colliders.c',
   'portable.c',
   'program.c',
   'prop_samples.c',

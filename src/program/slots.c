@@ -1,5 +1,7 @@
 #include "program/slots.h"
 
+#include "program/colliders.h"
+#include "program/mesh_colliders.h"
 #include "program/pulls.h"
 #include "scene/descriptors.h"
 
@@ -40,6 +42,9 @@ static const struct {
     [SLOT_FIT] = {"fit", ATTRIBUTE_FLOAT, "0"},
     [SLOT_SHIFT] = {"shift", ATTRIBUTE_VEC3, "0"},
     [SLOT_TOUCHES] = {"touches", ATTRIBUTE_FLOAT, "0"},
+    [SLOT_HOST] = {"host", ATTRIBUTE_UINT, "0"},
+    [SLOT_ANCHOR] = {"anchor", ATTRIBUTE_VEC3, "0"},
+    [SLOT_STANCE] = {"stance", ATTRIBUTE_VEC3, "0"},
     [SLOT_H] = {"h", ATTRIBUTE_FLOAT, "ls_dt()"},
     [SLOT_ORIGIN] = {"origin", ATTRIBUTE_VEC3, "0"},
     [SLOT_START_P] = {"start_P", ATTRIBUTE_VEC3, "0"},
@@ -116,6 +121,8 @@ bool slot_exists(const Scene *scene, Slot slot) {
                (slot <= SLOT_NEAR_PUSH && scene_meeting_forces(scene) > 0);
     if (slot >= SLOT_FIT && slot <= SLOT_TOUCHES)
         return scene->contacts.wanted;
+    if (slot >= SLOT_HOST && slot <= SLOT_STANCE)
+        return colliders_stick(scene) && (slot != SLOT_STANCE || mesh_colliders_count(scene) > 0);
     if (slot == SLOT_P_LOW || slot == SLOT_V_LOW || slot == SLOT_PULL_LOW)
         return scene_keeps_pairs(scene);
     if (slot == SLOT_POTENTIAL)

@@ -33,6 +33,9 @@ typedef enum Slot {
     SLOT_FIT, /* these three are of grains; see contacts.glsl */
     SLOT_SHIFT,
     SLOT_TOUCHES,
+    SLOT_HOST, /* and these of particles that have stuck; see collider_stick.glsl */
+    SLOT_ANCHOR,
+    SLOT_STANCE,
     SLOT_CUSTOM, /* and on, for each of the scene's attributes */
 
     SLOT_SCRATCH = SLOT_CUSTOM + SCENE_MAX_ATTRIBUTES,

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+from meshes import turned
 
 FIXED, PAUSED, MOVING = range(3)
 
@@ -19,6 +20,7 @@ class Collider:
     friction: float = 0
     kill: bool = False
     fixed: bool = False  # the scene gives it no keys at all
+    turns: np.ndarray | None = None  # degrees, at each of the keys
 
     @property
     def solid(self):
@@ -31,10 +33,21 @@ class Collider:
         values = np.array([np.interp(frame, self.keys[:, 0], column) for column in self.keys.T[1:]])
         return values[:3], values[3:]
 
+    def degrees(self, frame):
+        turns = np.zeros((len(self.keys), 3)) if self.turns is None else self.turns
+        return np.array([np.interp(frame, self.keys[:, 0], column) for column in turns.T])
+
+    def axes(self, frame):
+        return turned(np.eye(3), self.degrees(frame))
+
+    def offsets(self, points, frame):
+        """From its center, along its own axes."""
+        return (points - self.pose(frame)[0]) @ self.axes(frame).T
+
     def rank(self, start, end):
         """How it moves between two frames."""
         within = [key for key in self.keys[:, 0] if start < key < end]
-        poses = np.array([self.pose(frame) for frame in (start, *within, end)])
+        poses = np.array([[*self.pose(frame), self.degrees(frame)] for frame in (start, *within, end)])
         return FIXED if self.fixed else PAUSED if (poses == poses[0]).all() else MOVING
 
     def size(self, frame):
@@ -43,8 +56,7 @@ class Collider:
 
     def heights(self, points, frame):
         """Positive on the free side."""
-        center, shape = self.pose(frame)
-        offsets = points - center
+        shape, offsets = self.pose(frame)[1], self.offsets(points, frame)
         if self.kind == "plane":
             outside = offsets @ shape / np.linalg.norm(shape)
         elif self.kind == "sphere":
@@ -55,21 +67,22 @@ class Collider:
 
     def flat_contacts(self, points, frame, near, margin):
         """The normal of a flat face that each point is `near`, `margin` from its edges, or zero."""
-        center, shape = self.pose(frame)
+        shape, offsets = self.pose(frame)[1], self.offsets(points, frame)
         normals = np.zeros_like(points)
         if self.kind == "plane":
             normals += shape / np.linalg.norm(shape)
         elif self.kind == "box":
-            faces = np.abs(points - center) - shape / 2
-            normals = np.eye(3)[faces.argmax(axis=1)] * np.sign(points - center)
+            faces = np.abs(offsets) - shape / 2
+            normals = np.eye(3)[faces.argmax(axis=1)] * np.sign(offsets)
             normals[np.sort(faces)[:, 1] > -margin] = 0
         normals[np.abs(self.heights(points, frame)) > near] = 0
-        return -normals if self.inside else normals
+        return (-normals if self.inside else normals) @ self.axes(frame)
 
     def crosses(self, starts, ends, frames, depth):
         """Whether straight paths between two frames go more than `depth` into this solid."""
-        (center0, shape0), (center1, shape1) = map(self.pose, frames)
-        starts, ends, depth = starts - center0, ends - center1, np.reshape(depth, (-1, 1))
+        (_, shape0), (_, shape1) = map(self.pose, frames)
+        starts, ends = self.offsets(starts, frames[0]), self.offsets(ends, frames[1])
+        depth = np.reshape(depth, (-1, 1))
         with np.errstate(divide="ignore", invalid="ignore"):
             if self.kind == "sphere":
                 radii = [np.maximum(shape[0] - depth[:, 0], 0) for shape in (shape0, shape1)]

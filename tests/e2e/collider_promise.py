@@ -1,13 +1,14 @@
 """Finds where frames break the colliders' promise, in float64.
 
 Frames do not show the path between them, so passing through is caught in three ways: a particle
-is in a seam; it is on the other side of a wall that has no way round; or it arrives just where free
+is in a seam; it is on the other side of a mesh, or of a wall that has no way round; or it arrives just where free
 flight would take it, though a solid was in the way.
 """
 
 import numpy as np
 from collider_geometry import FIXED, MOVING
 from collider_scenes import FRAMES
+from meshes import is_inside
 
 ROUNDING = 4e-6  # of the coordinates involved: 32 units in the last place, at worst
 
@@ -55,6 +56,9 @@ class Step:
         """Whether a place well clear of all up to `rank` can be seen past the stiller solids."""
         steps = np.geomspace(0.01, 2, 24)[:, None, None] * self.bake.scale
         places = (point + steps * np.vstack([np.eye(3), -np.eye(3)])).reshape(-1, 3)
+        if self.bake.shell:
+            sides = is_inside([point, *places], *self.bake.shell)
+            places = places[sides[1:] == sides[0]]
         for collider in self.colliders:
             if self.rank(collider) <= rank and not collider.kill:
                 places = places[collider.heights(places, self.frame) > 0.01 * self.bake.scale]
@@ -100,6 +104,11 @@ class Step:
             above_floor = self.p0[:, 1] > self.bake.place([0, -1.0001, 0])[1]
             wrong |= self.old & above_floor & (sides[0] != sides[1])
         return wrong
+
+    def through_mesh(self):
+        if not self.bake.shell:
+            return np.zeros(len(self.ids), bool)
+        return is_inside(self.p0, *self.bake.shell) != is_inside(self.p, *self.bake.shell)
 
     def flight(self):
         """Where free flight leads at the end of each substep, or None if that is not known."""
@@ -168,6 +177,7 @@ def faults(bake, scene, frames):
             "on the wrong side": step.wrong_side(),
             "in a seam": step.in_seam(),
             "through a wall": step.through_wall(),
+            "through a mesh": step.through_mesh(),
             "through a solid": step.flew_through(),
             "a false velocity": step.false_velocity(frames[frame + 1]),
         }

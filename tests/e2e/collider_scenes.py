@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 from collider_geometry import Collider
+from meshes import ball
 
 FRAMES = 14  # of a scene; its particles die two before the end
 SET_SLOTS = {("plane", False): 3, ("box", False): 5, ("box", True): 1, ("sphere", True): 1}
@@ -30,9 +31,8 @@ class Profile:
     math: str = "exact"
     substeps: int = 1
     kernel: bool = False
-
-    def __str__(self):
-        return f"{self.integrator}-{self.math}-{self.substeps}{'-kernel' * self.kernel}"
+    turns: bool = False  # props that move also turn
+    meshes: bool = False  # a closed one hangs in the room
 
 
 @dataclass
@@ -65,6 +65,13 @@ class Bake:
         for collider in self.set:
             collider.fixed = True
         self.scenes = [self.build_scene(index * FRAMES) for index in range(scene_count)]
+        self.shell = self.build_shell() if profile.meshes else None
+
+    def build_shell(self):
+        """It keeps clear of floors and walls, so that there is room on both its sides."""
+        vertices, triangles = ball(9)
+        vertices = vertices * self.random.uniform(0.1, 0.25, (9, 1)) + [0.8, 0.5, 0]
+        return np.float32(self.place(vertices)), triangles
 
     def collider(self, kind, *poses, inside=False, first=0):
         """`poses` are (frame, center, shape)."""
@@ -134,7 +141,11 @@ class Bake:
                 center = center + stride * random_unit(random) * (0.3 if inside else 1)
                 change = growth * random.uniform(-1, 1, 1 if kind == "sphere" else 3)
                 shape = shape + change if kind == "plane" else shape * np.exp(change)
-        return self.collider(kind, *poses, inside=inside, first=first)
+        collider = self.collider(kind, *poses, inside=inside, first=first)
+        if self.profile.turns and kind != "plane":
+            steps = random.choice([0, 3, 25]) * random.uniform(-1, 1, (len(poses), 3))
+            collider.turns = random.uniform(-90, 90, 3) + steps.cumsum(axis=0)
+        return collider
 
     def clutter(self, first):
         random = self.random
@@ -227,7 +238,8 @@ class Bake:
                 items.append(self.prop_json(kind, inside, slot, False))
         items.append(self.prop_json("sphere", False, 0, True))
         order = np.random.default_rng(self.profile.substeps).permutation(len(items))
-        return [items[index] for index in order]
+        shell = [{"type": "mesh", "file": "shell.obj"}] * self.profile.meshes
+        return [items[index] for index in order] + shell
 
     def prop_json(self, kind, inside, slot, kill):
         turns = []
@@ -265,14 +277,16 @@ class Bake:
 def collider_json(kind, inside, turns, fixed):
     """`turns` are pairs of a first frame and the collider that plays from then."""
     shape_key = {"plane": "normal", "sphere": "radius", "box": "size"}[kind]
-    keys = {"center": [], shape_key: [], "bounce": [], "friction": []}
+    keys = {"center": [], shape_key: [], "bounce": [], "friction": [], "rotate": []}
     for first, collider in turns:
         frames = {first, first + FRAMES - 1} | {f for f in collider.keys[:, 0] if f > first}
         for frame in sorted(frames):
             center, shape = (part.tolist() for part in collider.pose(frame))
             shape = shape[0] if kind == "sphere" else shape
-            values = center, shape, collider.bounce, collider.friction
+            values = center, shape, collider.bounce, collider.friction, collider.degrees(frame).tolist()
             for pairs, value in zip(keys.values(), values, strict=True):
                 pairs.append([f"{frame:.0f}f", value])
+    if all(collider.turns is None for _, collider in turns):
+        del keys["rotate"]
     values = {name: pairs[0][1] if fixed else {"keys": pairs} for name, pairs in keys.items()}
     return {"type": kind, "inside": inside} | values

@@ -6,6 +6,7 @@ from collider_promise import faults
 from collider_scenes import KERNEL, Bake, Profile
 from drivers import DRIVERS
 from harness import FULL, tuning
+from meshes import obj
 
 PROFILES = [
     Profile(),
@@ -23,6 +24,8 @@ SCENES_A_BAKE = 25
 
 def bake_frames(lodestone, bake, env=None):
     lodestone.write("stir.glsl", KERNEL)
+    if bake.shell:
+        lodestone.write("shell.obj", obj(*bake.shell))
     return lodestone.bake(bake.json(), env=env)
 
 
