@@ -119,6 +119,7 @@ Input *clip_input_load(Reader *reader, const Node *node, ClipInput *input, ClipK
         return NULL;
     note_sequence_files(reader, owner->clip);
     warn_of_timing(reader, &file, owner->clip);
+    warn_of_knots(reader, &file, owner->clip);
     return owner;
 }
 
