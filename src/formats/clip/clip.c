@@ -42,6 +42,12 @@ static Status choose_samples(Clip *clip, Error *error) {
     return STATUS_OK;
 }
 
+static Status note_knotless(Clip *clip, Error *error) {
+    const char *path = clip->archive.selection ? alembic_knotless(clip->archive.selection) : NULL;
+    clip->knotless = path ? memory_copy_string(path) : NULL;
+    return path && !clip->knotless ? error_memory(error) : STATUS_OK;
+}
+
 static Status open_files(Clip *clip, Error *error) {
     const ClipRequest *request = &clip->request;
     clip->cache = memory_allocate(1, sizeof *clip->cache);
@@ -51,6 +57,7 @@ static Status open_files(Clip *clip, Error *error) {
     TRY(numbering_find(request->file, &clip->numbering, error));
     if (clip->numbering.count == 0)
         TRY(clip_archive_open(request->file, request, &clip->archive, error));
+    TRY(note_knotless(clip, error));
     TRY(choose_samples(clip, error));
     TRY(clip_scan(clip, error));
     if (clip->count == 1)
@@ -81,6 +88,7 @@ void clip_close(Clip *clip) {
     memory_free(clip->cache);
     clip_archive_close(&clip->archive);
     mesh_free(&clip->still);
+    memory_free(clip->knotless);
     memory_free(clip->entries);
     memory_free(clip->numbering.frames);
     memory_free(clip);
@@ -99,7 +107,7 @@ bool clip_is_animated(const Clip *clip) {
 }
 
 const char *clip_knotless(const Clip *clip) {
-    return clip->archive.selection ? alembic_knotless(clip->archive.selection) : NULL;
+    return clip->knotless;
 }
 
 ClipOffer clip_offer(const Clip *clip) {

@@ -80,6 +80,7 @@ struct Clip {
     ClipArchive archive; /* open only while there is more to read from it */
     bool animated;
     ClipOffer offer;
+    char *knotless; /* see clip_knotless; it outlives the archive */
     size_t skipped; /* files or times before the first sample */
     size_t count;
     ClipEntry *entries;
