@@ -75,8 +75,35 @@
 #define LS_GEOMETRY_SIZE 1
 #define LS_GEOMETRY_AXIS 2
 #define LS_GEOMETRY_RADII 3 /* radius, inner radius, thickness */
-#define LS_GEOMETRY_VELOCITY 4
-#define LS_GEOMETRY_VECTORS 5
+#define LS_GEOMETRY_TURN 4  /* two: where `rotate` takes X and Y */
+#define LS_GEOMETRY_VELOCITY 6
+#define LS_GEOMETRY_SPIN 7
+#define LS_GEOMETRY_VECTORS 8
+
+/* A shape's record, in words: all of it that never changes. */
+#define LS_SHAPE_TYPE 0
+#define LS_SHAPE_FLAGS 1
+#define LS_SHAPE_KEY 2    /* of its random numbers */
+#define LS_SHAPE_POSE 3   /* where that is in the constants */
+#define LS_SHAPE_OWN 4    /* from its descriptor; or a prop's vertices, faces, nodes and count */
+#define LS_SHAPE_PLANES 8 /* of its prop */
+#define LS_SHAPE_WORDS 16
+
+/* Its flags. They have no suffix, which the preprocessor of GLSL could not work with. */
+#define LS_SHAPE_SURFACE 1
+#define LS_SHAPE_TURNED 2
+#define LS_SHAPE_MESH 4
+#define LS_SHAPE_POSED 8
+#define LS_SHAPE_FILLED 16
+#define LS_SHAPE_ORIENTED 32
+#define LS_SHAPE_PAINTED 64 /* it has a density */
+#define LS_SHAPE_MOVING 128
+
+/* The vectors of a force that has a shape: one of its own, the record, and a goal's geometry. */
+#define LS_FORCE_SHAPE 1U
+#define LS_CURVE_VECTORS (LS_FORCE_SHAPE + LS_SHAPE_WORDS / 4U)
+#define LS_GOAL_GEOMETRY LS_CURVE_VECTORS
+#define LS_GOAL_VECTORS (LS_GOAL_GEOMETRY + LS_GEOMETRY_VELOCITY)
 
 /* A birth parameter says how a newborn gets one value. It has four lower and four upper words. */
 #define LS_PARAMETER_MODE 0
@@ -108,28 +135,24 @@
 #define LS_PARAMETER_ALPHA 14
 #define LS_PARAMETER_OFFSET_LOW 15
 #define LS_PARAMETER_OWN_VELOCITY_LOW 16
-#define LS_PARAMETER_CUSTOM 17 /* and on, for each of the scene's attributes */
+#define LS_PARAMETER_NORMAL 17
+#define LS_PARAMETER_CUSTOM 18 /* and on, for each of the scene's attributes */
 
 #define LS_STREAM_VIRIAL 1024U /* and the next seven */
 
 /* A source's record, in words. */
-#define LS_SOURCE_KEY 0
-#define LS_SOURCE_SHAPE 1
-#define LS_SOURCE_SURFACE 2
-#define LS_SOURCE_SHAPE_WORDS 3 /* three, from the shape's descriptor */
-#define LS_SOURCE_RESOURCE 6
-#define LS_SOURCE_RAMPS 7
-#define LS_SOURCE_PAYLOAD_WORDS 8 /* what the host sends for each particle */
-#define LS_SOURCE_MOVES 9        /* a bit for each vector of the geometry that is in the payload */
-#define LS_SOURCE_PASSIVE 10
-#define LS_SOURCE_DEPTH 11 /* for `virial`: twice G times the mass */
-#define LS_SOURCE_CENTER_LOW 12 /* three each, for extended precision */
-#define LS_SOURCE_VELOCITY_LOW 15
-#define LS_SOURCE_GEOMETRY 18
+#define LS_SOURCE_SHAPE 0
+#define LS_SOURCE_RAMPS 16
+#define LS_SOURCE_PAYLOAD_WORDS 17 /* what the host sends for each particle */
+#define LS_SOURCE_MOVES 18         /* a bit for each vector of the geometry that is in the payload */
+#define LS_SOURCE_PASSIVE 19
+#define LS_SOURCE_DEPTH 20      /* for `virial`: twice G times the mass */
+#define LS_SOURCE_INHERITS 21   /* a bit each for Cd, N and uv */
+#define LS_SOURCE_OPENS_RUN 22  /* it is a burst at the very first instant */
+#define LS_SOURCE_CENTER_LOW 23 /* three each, for extended precision */
+#define LS_SOURCE_VELOCITY_LOW 26
+#define LS_SOURCE_GEOMETRY 29
 #define LS_SOURCE_PARAMETERS (LS_SOURCE_GEOMETRY + 3 * LS_GEOMETRY_VECTORS)
-
-/* A triangle: the share of the area before it, out of 2^32, then three corners. */
-#define LS_TRIANGLE_WORDS 10
 
 /* A run is consecutive rows that one source fills in one step. */
 #define LS_RUN_ROW 0
@@ -142,7 +165,8 @@
 #define LS_RUN_INTERVAL 7  /* ...and the seconds between births */
 #define LS_RUN_PAYLOAD 8
 #define LS_RUN_TABLE_STEP 9
-#define LS_RUN_WORDS 10
+#define LS_RUN_AT_END 10 /* a burst as the table's step ends */
+#define LS_RUN_WORDS 11
 
 /* Push constants of all passes. */
 struct LsPush {
@@ -179,6 +203,7 @@ LS_FUNCTION uint32_t ls_mix(uint32_t x) {
 #define LS_KEY_ATTRACTORS 1U
 #define LS_KEY_KERNELS 2U
 #define LS_KEY_TURBULENCE 3U
+#define LS_KEY_GOALS 4U
 
 /* Folds one more number into a key. Random numbers are chains of this from the scene's seed. */
 LS_FUNCTION uint32_t ls_hash(uint32_t key, uint32_t number) {

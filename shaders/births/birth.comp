@@ -92,16 +92,52 @@ vec3 ls_geometry(uint part) {
     return LS_VEC3_AT(ls_sources, ls_source + LS_SOURCE_GEOMETRY + 3u * part);
 }
 
-vec3 ls_sample_shape(vec3 axis) {
-    vec3 radii = ls_geometry(LS_GEOMETRY_RADII), point = vec3(0.0);
-    LsShape shape = LsShape(ls_geometry(LS_GEOMETRY_SIZE), axis, radii.x, radii.y, radii.z,
-                            ls_sources[ls_source + LS_SOURCE_SURFACE] != 0u,
-                            LS_UVEC3_AT(ls_sources, ls_source + LS_SOURCE_SHAPE_WORDS),
-                            ls_sources[ls_source + LS_SOURCE_RESOURCE]);
-    uint type = ls_sources[ls_source + LS_SOURCE_SHAPE];
-#define LS_SAMPLE(function, number) if (type == number) point = function(shape);
-    LS_SHAPES(LS_SAMPLE)
-    return point;
+uvec4 ls_shape_words(uint first) {
+    uint at = ls_source + LS_SOURCE_SHAPE + first;
+    return uvec4(LS_UVEC3_AT(ls_sources, at), ls_sources[at + 3u]);
+}
+
+// What the shape gives a newborn.
+struct LsCradle {
+    LsShape shape;
+    vec3 center, point, axis; // the point is relative to the center
+#if LS_SOME_SHAPE(LS_SHAPE_MESH)
+    LsBirthplace there;
+#endif
+};
+
+bool ls_opens_run() {
+    return ls_sources[ls_source + LS_SOURCE_OPENS_RUN] != 0u;
+}
+
+// `share` of the step has passed.
+LsCradle ls_find_cradle(float share) {
+    LsCradle cradle;
+    LsShape shape = cradle.shape =
+        ls_make_shape(ls_shape_words(0u), ls_shape_words(LS_SHAPE_OWN), ls_shape_words(LS_SHAPE_PLANES),
+                      ls_shape_words(LS_SHAPE_PLANES + 4u), ls_geometry(LS_GEOMETRY_SIZE),
+                      ls_geometry(LS_GEOMETRY_AXIS), ls_geometry(LS_GEOMETRY_RADII));
+    mat3 turn = ls_shape_turn(ls_geometry(LS_GEOMETRY_TURN), ls_geometry(LS_GEOMETRY_TURN + 1u));
+    cradle.center = ls_geometry(LS_GEOMETRY_CENTER);
+    cradle.point = ls_sample_shape(shape);
+    cradle.axis = shape.axis;
+#if LS_SOME_SHAPE(LS_SHAPE_MESH)
+    if (LS_SHAPE_IS(shape, LS_SHAPE_MESH)) {
+        cradle.there = ls_find_birthplace(shape, turn, share, ls_opens_run());
+        cradle.point = ls_at_site(cradle.there.stretch.start, cradle.there.site, 0u) * shape.size;
+    }
+#endif
+    if (LS_SHAPE_IS(shape, LS_SHAPE_TURNED)) {
+        cradle.point = turn * cradle.point;
+        cradle.axis = turn * cradle.axis;
+    }
+#if LS_SOME_SHAPE(LS_SHAPE_POSED)
+    if (LS_SHAPE_IS(shape, LS_SHAPE_POSED)) {
+        cradle.center = ls_part_way(cradle.there.stretch.start.center, cradle.there.stretch.end.center, share);
+        cradle.point = ls_offset_there(cradle.there);
+    }
+#endif
+    return cradle;
 }
 
 // Terms are added only where they are not zero, so that one source's bits, the signs of its zeros
@@ -110,7 +146,18 @@ void ls_add(inout vec3 sum, vec3 term) {
     sum = mix(sum + term, sum, equal(term, vec3(0.0)));
 }
 
-vec3 ls_initial_velocity(vec3 offset, vec3 axis) {
+vec3 ls_cradle_velocity(LsCradle cradle) {
+    vec3 velocity = ls_geometry(LS_GEOMETRY_VELOCITY);
+    if (LS_SHAPE_IS(cradle.shape, LS_SHAPE_TURNED))
+        ls_add(velocity, cross(ls_geometry(LS_GEOMETRY_SPIN), cradle.point));
+#if LS_SOME_SHAPE(LS_SHAPE_POSED)
+    if (LS_SHAPE_IS(cradle.shape, LS_SHAPE_POSED))
+        ls_add(velocity, ls_motion_there(cradle.shape, cradle.there, ls_opens_run()));
+#endif
+    return velocity;
+}
+
+vec3 ls_initial_velocity(vec3 offset, LsCradle cradle) {
     vec3 velocity = ls_vector(LS_PARAMETER_VELOCITY);
     ls_add(velocity, ls_vector(LS_PARAMETER_OWN_VELOCITY));
 #if LS_USES(LS_PARAMETER_SPREAD)
@@ -123,21 +170,25 @@ vec3 ls_initial_velocity(vec3 offset, vec3 axis) {
     ls_add(velocity, cross(ls_vector(LS_PARAMETER_SPIN), offset));
 #endif
 #if LS_USES(LS_PARAMETER_INHERIT)
-    ls_add(velocity, ls_geometry(LS_GEOMETRY_VELOCITY) * ls_number(LS_PARAMETER_INHERIT));
+    ls_add(velocity, ls_cradle_velocity(cradle) * ls_number(LS_PARAMETER_INHERIT));
+#endif
+#if LS_USES(LS_PARAMETER_NORMAL)
+    if (LS_SHAPE_IS(cradle.shape, LS_SHAPE_MESH))
+        ls_add(velocity, ls_normal_there(cradle.shape, cradle.there) * ls_number(LS_PARAMETER_NORMAL));
 #endif
 #if LS_VIRIAL
     float depth = ls_raw_float(ls_sources[ls_source + LS_SOURCE_DEPTH]);
     if (depth > 0.0)
         ls_add(velocity, ls_virial_velocity(offset, ls_geometry(LS_GEOMETRY_RADII).x, depth));
 #endif
-    ls_add(velocity, ls_orbit_velocity(offset, axis));
+    ls_add(velocity, ls_orbit_velocity(offset, cradle.axis));
     return velocity;
 }
 
 #if LS_EXTENDED
 // A shape's own points are floats, but their center and a file's points are not.
-void ls_place_in_pairs(vec3 offset) {
-    LsPair center = LsPair(ls_geometry(LS_GEOMETRY_CENTER), LS_VEC3_AT(ls_sources, ls_source + LS_SOURCE_CENTER_LOW));
+void ls_place_in_pairs(vec3 high_center, vec3 offset) {
+    LsPair center = LsPair(high_center, LS_VEC3_AT(ls_sources, ls_source + LS_SOURCE_CENTER_LOW));
     LS_SET_PAIR(LS_THIS, P, ls_sum(center, LsPair(offset, ls_vector(LS_PARAMETER_OFFSET_LOW))))
 }
 
@@ -150,17 +201,22 @@ void ls_launch_in_pairs(vec3 velocity) {
 }
 #endif
 
-void ls_place_and_launch(uint row) {
-    vec3 axis = ls_geometry(LS_GEOMETRY_AXIS), offset = ls_vector(LS_PARAMETER_OFFSET);
-    ls_add(offset, ls_sample_shape(axis));
+void ls_place_and_launch(uint row, float share) {
+    LsCradle cradle = ls_find_cradle(share);
+    vec3 offset = ls_vector(LS_PARAMETER_OFFSET);
+    ls_add(offset, cradle.point);
     LS_THIS.P = offset;
-    ls_add(LS_THIS.P, ls_geometry(LS_GEOMETRY_CENTER));
+    ls_add(LS_THIS.P, cradle.center);
 #if LS_EXTENDED
-    ls_place_in_pairs(offset);
+    ls_place_in_pairs(cradle.center, offset);
 #endif
 #define LS_DRAW(type, field, parameter, components, whole)                                          \
     LS_THIS.field = ls_##type(ls_draw_parameter(parameter, components, whole));
     LS_DRAWN(LS_DRAW)
+#define LS_INHERIT(field, bit, function)                                                            \
+    if ((ls_sources[ls_source + LS_SOURCE_INHERITS] & bit) != 0u)                                   \
+        function(LS_THIS.field, cradle.shape, cradle.there);
+    LS_INHERITED(LS_INHERIT)
 #if LS_READS_ATTRACTORS
     ls_sum_field(row);
 #endif
@@ -168,17 +224,21 @@ void ls_place_and_launch(uint row) {
     if (ls_knows_pulls())
         ls_add_nbody(LS_THIS, 0);
 #endif
-    LS_THIS.v = ls_initial_velocity(offset, axis);
+    LS_THIS.v = ls_initial_velocity(offset, cradle);
 #if LS_EXTENDED
     ls_launch_in_pairs(LS_THIS.v);
 #endif
 }
 
-void ls_start_life(inout LsParticle particle, uint run) {
-    particle.birth_step = int(ls_births[run + LS_RUN_STEP]);
+float ls_birth_lag(uint run) {
     float later = float(ls_place - ls_births[run + LS_RUN_LAG_PLACE]) *
                   ls_raw_float(ls_births[run + LS_RUN_INTERVAL]);
-    particle.birth_lag = min(ls_raw_float(ls_births[run + LS_RUN_LAG]) + later, ls_dt());
+    return min(ls_raw_float(ls_births[run + LS_RUN_LAG]) + later, ls_dt());
+}
+
+void ls_start_life(inout LsParticle particle, uint run) {
+    particle.birth_step = int(ls_births[run + LS_RUN_STEP]);
+    particle.birth_lag = ls_birth_lag(run);
     particle.age = ls_age(particle, particle.birth_step);
     if (particle.release > particle.age) {
         particle.launch = particle.v;
@@ -201,13 +261,13 @@ void ls_give_birth(uint row) {
     uint nth = row - ls_births[run + LS_RUN_ROW];
     ls_source = ls_births[run + LS_RUN_SOURCE];
     ls_place = ls_births[run + LS_RUN_PLACE] + nth * ls_push.shard_count;
-    ls_key = ls_hash(ls_sources[ls_source + LS_SOURCE_KEY], ls_place);
+    ls_key = ls_hash(ls_sources[ls_source + LS_SOURCE_SHAPE + LS_SHAPE_KEY], ls_place);
     ls_payload = ls_births[run + LS_RUN_PAYLOAD] + nth * ls_sources[ls_source + LS_SOURCE_PAYLOAD_WORDS];
     ls_table_step = ls_births[run + LS_RUN_TABLE_STEP];
 
     LS_THIS = ls_default_particle();
     LS_THIS.id = int(ls_births[run + LS_RUN_ID] + nth * ls_push.shard_count);
-    ls_place_and_launch(row);
+    ls_place_and_launch(row, ls_births[run + LS_RUN_AT_END] != 0u ? 1.0 : ls_birth_lag(run) / ls_dt());
     ls_start_life(LS_THIS, run);
     ls_store_state(LS_THIS, row);
 }

@@ -1,13 +1,17 @@
 shader_files += files(
   'birth.comp',
+  'birthplace.glsl',
   'sampling.glsl',
   'shape_box.glsl',
   'shape_disc.glsl',
   'shape_grid.glsl',
   'shape_line.glsl',
-  'shape_mesh.glsl',
   'shape_plummer.glsl',
   'shape_point.glsl',
   'shape_ring.glsl',
   'shape_sphere.glsl',
+  'shapes.glsl',
+  'site.glsl',
+  'site_inside.glsl',
+  'site_surface.glsl',
 )

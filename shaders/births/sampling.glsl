@@ -1,16 +1,21 @@
 // What shapes draw their points with. A shape is a function from an LsShape to a uniform point in
 // it, relative to its center.
 
-uint ls_place; // the newborn's place in its source
+uint ls_place; // the newborn's place in its source, or the id of a particle that has a goal
 uint ls_key;   // its random numbers' key
 
 struct LsShape {
     vec3 size, axis;
     float radius, inner_radius, thickness;
     bool surface;
-    uvec3 own;     // the words that its descriptor packs
-    uint data;     // where its part of its type's resource begins
+    uint type, flags, pose_at;
+    uvec4 own;     // the words that its descriptor packs
+    uvec4 planes, corner_planes;
 };
+
+// Whether any shape of this shader has a flag, and whether this one does.
+#define LS_SOME_SHAPE(flag) ((LS_SHAPES_USE & (flag)) != 0)
+#define LS_SHAPE_IS(shape, flag) (LS_SOME_SHAPE(flag) && (shape.flags & (flag)) != 0u)
 
 #define LS_UVEC3_AT(array, at) uvec3(array[at], array[(at) + 1u], array[(at) + 2u])
 #define LS_VEC3_AT(array, at) ls_vec3(uvec4(LS_UVEC3_AT(array, at), 0u))

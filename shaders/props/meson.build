@@ -1,4 +1,5 @@
 shader_files += files(
   'prop.glsl',
   'prop_layout.h',
+  'prop_search.glsl',
 )

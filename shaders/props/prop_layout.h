@@ -13,6 +13,23 @@
 #define LS_POSE_FACES 1    /* where they are, how many, and where the nodes of each sample are */
 #define LS_POSE_AXES 2     /* three, scaled; their fourth words are the center */
 #define LS_POSE_VECTORS 5
+#define LS_POSE_HELD 5U /* only a shape has it: the next sample has another topology */
+
+/* After a sample's vertices come its planes, which only some props have. A plane that is not there
+ * has the place 0. */
+#define LS_PLANE_SHARES 0     /* a word a triangle: the share of the points before it, out of 2^32 */
+#define LS_PLANE_DENSITIES 1  /* a vector a triangle, scaled so that the greatest is 1 */
+#define LS_PLANE_BOUNDS 2     /* two corners */
+#define LS_PLANE_REST 3       /* the vertices of the topology's first sample */
+#define LS_PLANE_COLORS 4     /* these four have a vector for each corner of each triangle */
+#define LS_PLANE_NORMALS 5
+#define LS_PLANE_UVS 6
+#define LS_PLANE_VELOCITIES 7
+#define LS_PLANE_NEIGHBORS 8 /* of a curve: for each line, the points before and after it */
+#define LS_PLANES 9
+
+/* Rejection gives up after so many. */
+#define LS_FILL_TRIES 1024U
 
 /* A tree's boxes are measured in the cells of a grid. Each of a node's first three words has the
  * middle of its box along one axis, and above that half its size. The fourth is its link: where its

@@ -57,6 +57,9 @@ typedef struct Clip Clip;
 
 Status clip_open(const ClipRequest *request, Clip **clip, Error *error);
 
+/* The still curve that joins the points in their order. */
+Status clip_of_points(const Frame *points, Clip **clip, Error *error);
+
 /* Accepts null. */
 void clip_close(Clip *clip);
 

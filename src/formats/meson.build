@@ -15,6 +15,7 @@ library_sources += files(
   'clip/archive.c',
   'clip/clip.c',
   'clip/convert.c',
+  'clip/listed.c',
   'clip/numbering.c',
   'clip/read.c',
   'clip/sample.c',

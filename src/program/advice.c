@@ -3,6 +3,7 @@
 #include "program/extent.h"
 #include "program/program.h"
 #include "scene/births.h"
+#include "scene/descriptors.h"
 
 static bool writes(const Program *program, size_t kernel, Builtin attribute) {
     return (program->kernels[kernel]->writes & frame_mask_of(attribute)) != 0;
@@ -119,7 +120,8 @@ static bool lands_on_frame(const Scene *scene, const Source *source, int32_t *fr
 
 static bool awaits_kernel(const Program *program, const Source *source, Builtin attribute) {
     const bool given[BUILTIN_COUNT] = {
-        [BUILTIN_CD] = source->color.given || source->color_over_life.count > 0,
+        [BUILTIN_CD] = source->color.given || source->color_over_life.count > 0 ||
+                       (source->inherit >> HERITAGE_CD & 1),
         [BUILTIN_PSCALE] = source->radius.given || source->radius_over_life.count > 0,
     };
     return slots_have(program->features.kernel_writes, (Slot)attribute) &&
@@ -147,10 +149,19 @@ static void warn_of_raw_burst(const Program *program, const Reporter *reporter) 
     }
 }
 
+static bool some_force_is_divided(const Scene *scene) {
+    for (size_t i = 0; i < scene->force_count; i++) {
+        const ForceDescriptor *force = force_descriptor(&scene->forces[i]);
+        if (force->effect == FORCE_PUSHES && !force->ignores_mass)
+            return true;
+    }
+    return false;
+}
+
 static bool masses_matter(const Program *program) {
     const Scene *scene = program->scene;
     const Features *has = &program->features;
-    bool divided = has->pushes || has->nbody || scene->contacts.wanted ||
+    bool divided = some_force_is_divided(scene) || has->nbody || scene->contacts.wanted ||
                    (has->field && !scene->field.scale_by_mass) ||
                    has->kernels_with[KERNEL_LATE] < scene->kernel_count;
     return divided || slots_have(has->kernel_reads, SLOT_MASS);

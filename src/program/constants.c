@@ -2,6 +2,7 @@
 
 #include "program/colliders.h"
 #include "program/program.h"
+#include "program/shapes.h"
 #include "scene/descriptors.h"
 #include "scene/pack.h"
 #include "shaders/shared.h"
@@ -67,6 +68,7 @@ static void pack_forces(const Program *program, const Moment *moment, uint32_t *
             descriptor->pack(scene, force, moment, words + 4 * program->constants.force_at[i]);
         else
             descriptor->sum(force, moment, &sums);
+        shapes_pack_force(program, i, moment, words + 4 * program->constants.force_at[i]);
     }
     double wind[3];
     for (int axis = 0; axis < 3; axis++)

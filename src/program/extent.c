@@ -2,6 +2,7 @@
 
 #include "scene/births.h"
 #include "scene/descriptors.h"
+#include "scene/rotation.h"
 
 #include <math.h>
 #include <string.h>
@@ -79,11 +80,27 @@ static Interval offsets_along(const Scene *scene, const Shape *shape, const Fram
     return (Interval){-half, half};
 }
 
+/* A shape that turns may reach as far along any axis as its farthest corner is. */
+static Interval turned_offsets(const Scene *scene, const Shape *shape, int axis) {
+    bool turning = value_is_animated(&shape->rotate);
+    double axes[3][3], square = 0;
+    Interval sum = {0, 0};
+    rotation_axes(&shape->rotate, &(Moment){0}, axes);
+    for (int own = 0; own < 3; own++) {
+        Interval offsets = offsets_along(scene, shape, NULL, own);
+        square += interval_magnitude(offsets) * interval_magnitude(offsets);
+        sum.least += fmin(axes[own][axis] * offsets.least, axes[own][axis] * offsets.most);
+        sum.most += fmax(axes[own][axis] * offsets.least, axes[own][axis] * offsets.most);
+    }
+    return turning ? (Interval){-sqrt(square), sqrt(square)} : sum;
+}
+
 Extent extent_of_shape(const Scene *scene, const Shape *shape, const Frame *points) {
     Extent extent;
     for (int axis = 0; axis < 3; axis++) {
         Interval center = of_component(scene, &shape->center, axis);
-        Interval offsets = offsets_along(scene, shape, points, axis);
+        Interval offsets = value_is_zero(&shape->rotate) ? offsets_along(scene, shape, points, axis)
+                                                         : turned_offsets(scene, shape, axis);
         extent.low[axis] = center.least + offsets.least;
         extent.high[axis] = center.most + offsets.most;
     }

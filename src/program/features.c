@@ -18,11 +18,12 @@ static bool source_sets(const Source *source, Builtin attribute) {
         [BUILTIN_V] = source->velocity.given || source->velocity_spread.given ||
                       source->radial_speed.given || source->spin.given ||
                       source->circular_orbit.given || source->inherit_velocity.given ||
-                      source->virial,
+                      source->normal_speed.given || source->virial,
         [BUILTIN_LIFE] = source->life.given,
         [BUILTIN_MASS] = source->mass.given,
         [BUILTIN_PSCALE] = source->radius.given || source->radius_over_life.count > 0,
-        [BUILTIN_CD] = source->color.given || source->color_over_life.count > 0,
+        [BUILTIN_CD] = source->color.given || source->color_over_life.count > 0 ||
+                       (source->inherit >> HERITAGE_CD & 1),
     };
     return by_key[attribute] || points_have(source->points, BUILTIN_ATTRIBUTES[attribute].name);
 }
@@ -88,6 +89,7 @@ static void note_attractors(const Scene *scene, Features *features) {
                 features->first_killer = first;
             features->end_of_killers = first + group->count;
         }
+        features->births_on_meshes |= shape_is_mesh(&group->shape);
         first += group->count;
     }
 }
@@ -105,6 +107,8 @@ static void note_sources(const Scene *scene, Features *features) {
         features->color_ramps |= source->color_over_life.count > 0;
         features->radius_ramps |= source->radius_over_life.count > 0;
         features->passive |= source->passive;
+        features->births_on_meshes |= shape_is_mesh(&source->shape);
+        features->births_follow_meshes |= source_follows_mesh(scene, source);
         features->virial |= source->virial;
         features->orbits |= !value_is_zero(&source->circular_orbit);
     }
@@ -118,6 +122,7 @@ static void note_forces(const Scene *scene, Features *features) {
         features->gravity |= effect == FORCE_ACCELERATES;
         features->nbody |= effect == FORCE_ATTRACTS;
         features->pushes |= effect == FORCE_PUSHES;
+        features->goals |= force_descriptor(&scene->forces[i])->shape == FORCE_SEEKS_POINT;
         features->drag |= inertia && effect == FORCE_DRAGS;
     }
     features->grids |= scene->contacts.wanted || scene_meeting_forces(scene) > 0;

@@ -22,6 +22,7 @@ typedef struct Features {
     int falloff;       /* 0 to 3 where the law has a short form, else -1 */
     bool gravity, drag, nbody, pushes;
     bool passive, virial;
+    bool goals, births_on_meshes, births_follow_meshes;
     bool grids, lists; /* something meets neighbours; a kernel reads Nebr or NumNebrs */
     bool late_births, clock, release, deaths, fixed_lives, color_ramps, radius_ramps, orbits;
     bool motion;                           /* frames get their v from displacement */

@@ -4,6 +4,7 @@
 #include "program/geometry.h"
 #include "program/program.h"
 #include "program/sources.h"
+#include "shaders/shared.h"
 
 static void list_drawn(const Program *program, Glsl *glsl) {
     const Columns *state = &program->layout.state;
@@ -18,10 +19,23 @@ static void list_drawn(const Program *program, Glsl *glsl) {
     }
 }
 
+/* Items are: the field, the bit of the source's `inherit`, and the function that gives it. */
+static void list_inherited(const Scene *scene, Glsl *glsl) {
+    uint32_t inherited = 0;
+    for (size_t i = 0; i < scene->source_count; i++)
+        inherited |= scene->sources[i].inherit;
+    glsl_begin_list(glsl, "INHERITED");
+    for (Heritage heritage = 0; heritage < HERITAGE_COUNT; heritage++) {
+        const char *name = HERITAGES[heritage].name;
+        if (inherited >> heritage & 1)
+            glsl_add_item(glsl, "%s, %uu, ls_inherit_%s",
+                          slot_info(scene, slot_named(scene, name)).field, 1U << heritage, name);
+    }
+}
+
 void generate_birth(const PassSource *source, Glsl *glsl) {
     const Scene *scene = source->program->scene;
-    const ShapeDescriptor *shapes[SOURCES_MAX_SHAPE_TYPES];
-    size_t count = sources_shape_types(scene, shapes);
+    ShapeUses uses = sources_shape_uses(source->program);
     glsl_define(glsl, "PARAMETERS_USED", sources_parameters_used(scene));
     glsl_define(glsl, "VIRIAL", source->program->features.virial);
     GeometryParts moving = 0;
@@ -29,12 +43,9 @@ void generate_birth(const PassSource *source, Glsl *glsl) {
         moving |= geometry_moving(&scene->sources[i]);
     glsl_define_size(glsl, "MOVING_GEOMETRY", moving);
     list_drawn(source->program, glsl);
-    glsl_begin_list(glsl, "SHAPES");
-    for (size_t i = 0; i < count; i++)
-        glsl_add_item(glsl, "%s, %zuu", shapes[i]->function, i);
-    glsl_include(glsl, "sampling.glsl");
-    for (size_t i = 0; i < count; i++)
-        glsl_include(glsl, shapes[i]->shader);
+    list_inherited(scene, glsl);
+    shapes_declare(&uses, glsl);
+    glsl_include(glsl, uses.flags & LS_SHAPE_MESH ? "birthplace.glsl" : NULL);
     if (source->pass->reads_attractors)
         generate_field(source->program, glsl);
     generate_pull_stages(source, glsl);

@@ -2,6 +2,7 @@
 
 #include "scene/births.h"
 #include "scene/pack.h"
+#include "scene/rotation.h"
 #include "shaders/shared.h"
 
 #include <string.h>
@@ -13,9 +14,11 @@ GeometryParts geometry_of_shape(void) {
 }
 
 GeometryParts geometry_of_source(const Source *source) {
-    bool inherits =
-        !value_is_zero(&source->inherit_velocity) && value_is_animated(&source->shape.center);
-    return geometry_of_shape() | (unsigned)inherits << LS_GEOMETRY_VELOCITY;
+    if (value_is_zero(&source->inherit_velocity))
+        return geometry_of_shape();
+    return geometry_of_shape() |
+           (unsigned)value_is_animated(&source->shape.center) << LS_GEOMETRY_VELOCITY |
+           (unsigned)value_is_animated(&source->shape.rotate) << LS_GEOMETRY_SPIN;
 }
 
 GeometryParts geometry_moving(const Source *source) {
@@ -27,7 +30,8 @@ GeometryParts geometry_moving(const Source *source) {
            (unsigned)value_is_animated(&shape->size) << LS_GEOMETRY_SIZE |
            (unsigned)value_is_animated(&shape->axis) << LS_GEOMETRY_AXIS |
            (unsigned)radii << LS_GEOMETRY_RADII |
-           (geometry_of_source(source) & 1U << LS_GEOMETRY_VELOCITY);
+           (value_is_animated(&shape->rotate) ? 3U : 0U) << LS_GEOMETRY_TURN |
+           (geometry_of_source(source) & ~geometry_of_shape());
 }
 
 /* Instants are taken a batch at a time, so that the divisions of one overlap those of the next. */
@@ -98,12 +102,24 @@ static void find_velocities(const Scene *scene, const Value *position, const Sig
     }
 }
 
-/* The parts that are neither the center nor the velocity, at one instant. */
-static void measure(const Scene *scene, const Shape *shape, int part, double steps,
-                    double vector[4]) {
-    Moment now = timeline_moment(&scene->time, 0, steps);
-    if (part == LS_GEOMETRY_SIZE) {
-        value_evaluate(&shape->size, &now, vector);
+static void find_spins(const Scene *scene, const Value *rotate, const double *steps, size_t count,
+                       double spins[][4]) {
+    Sightings angles;
+    double rates[BATCH][4];
+    sight(scene, rotate, steps, count, 0, &angles);
+    find_velocities(scene, rotate, &angles, count, rates);
+    for (size_t i = 0; i < count; i++)
+        rotation_spin_at(angles.at[i], rates[i], spins[i]);
+}
+
+/* A part that the shape has of itself, at one instant. */
+static void measure(const Shape *shape, int part, Moment now, double vector[4]) {
+    if (part == LS_GEOMETRY_CENTER || part == LS_GEOMETRY_SIZE) {
+        value_evaluate(part == LS_GEOMETRY_SIZE ? &shape->size : &shape->center, &now, vector);
+    } else if (part >= LS_GEOMETRY_TURN) {
+        for (int axis = 0; axis < 3; axis++)
+            vector[axis] = axis == part - LS_GEOMETRY_TURN;
+        rotation_apply(&shape->rotate, &now, vector);
     } else if (part == LS_GEOMETRY_AXIS) {
         value_direction(&shape->axis, &now, vector);
     } else {
@@ -119,9 +135,11 @@ static void evaluate_part(const Scene *scene, const Shape *shape, int part, cons
         memcpy(vectors, center->at, count * sizeof *vectors);
     else if (part == LS_GEOMETRY_VELOCITY)
         find_velocities(scene, &shape->center, center, count, vectors);
+    else if (part == LS_GEOMETRY_SPIN)
+        find_spins(scene, &shape->rotate, center->steps, count, vectors);
     else
         for (size_t i = 0; i < count; i++)
-            measure(scene, shape, part, center->steps[i], vectors[i]);
+            measure(shape, part, timeline_moment(&scene->time, 0, center->steps[i]), vectors[i]);
 }
 
 static size_t words_of(GeometryParts parts) {
@@ -146,7 +164,17 @@ static void pack_batch(const Scene *scene, const Shape *shape, GeometryParts par
 
 void geometry_pack(const Scene *scene, const Shape *shape, GeometryParts parts, double steps,
                    uint32_t *words) {
-    pack_batch(scene, shape, parts, &steps, 1, words);
+    for (size_t part = 0; part < LS_GEOMETRY_VECTORS; part++)
+        if (parts >> part & 1)
+            pack_batch(scene, shape, 1U << part, &steps, 1, words + 3 * part);
+}
+
+void geometry_pack_vectors(const Shape *shape, const Moment *moment, uint32_t *words) {
+    for (int part = 0; part < LS_GEOMETRY_VELOCITY; part++, words += 4) {
+        double vector[4];
+        measure(shape, part, *moment, vector);
+        pack_vec3(words, vector);
+    }
 }
 
 void geometry_pack_births(const Scene *scene, const Source *source, uint64_t first_place,

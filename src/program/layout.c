@@ -20,6 +20,9 @@ static void decide_output(const Scene *scene, const Features *has, Layout *layou
     for (size_t i = 0; i < COUNT_OF(usual); i++)
         if (usual[i] <= SLOT_ID || slots_have(set, usual[i]))
             add_output(scene, has, usual[i], layout);
+    for (size_t i = 0; i < scene->attribute_count; i++)
+        if (scene->attributes[i].implied)
+            add_output(scene, has, (Slot)(SLOT_CUSTOM + i), layout);
 }
 
 static SlotSet needed_by_users(const Features *has, const Layout *layout) {
@@ -30,8 +33,8 @@ static SlotSet needed_by_users(const Features *has, const Layout *layout) {
                       slots_have(has->from_sources, slot);
         bool used = slots_have(wanted, slot) || slots_have(has->kernel_writes, slot) ||
                     (varies && slots_have(has->kernel_reads, slot));
-        /* Where nothing dies, an id is a row's number. */
-        slots_add(&stored, slot, slot == SLOT_ID ? has->deaths : used);
+        /* Where nothing dies, an id is a row's number; but a probe's rows must keep their goals. */
+        slots_add(&stored, slot, slot == SLOT_ID ? has->deaths || has->goals : used);
     }
     return stored;
 }

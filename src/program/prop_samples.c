@@ -1,5 +1,6 @@
 #include "program/prop_samples.h"
 
+#include "program/prop_planes.h"
 #include "scene/pack.h"
 #include "shaders/props/prop_layout.h"
 
@@ -44,9 +45,14 @@ static Status pack_topology(const Prop *prop, const Mesh *mesh, PropSample *samp
     return STATUS_OK;
 }
 
-static Status pack(const Prop *prop, const Mesh *mesh, bool new_topology, PropSample *sample,
-                   Error *error) {
+static Status pack_triangles(const Prop *prop, const Mesh *mesh, bool new_topology,
+                             PropSample *sample, Error *error) {
     pack_vertices(prop, mesh, sample);
+    if (prop->shape || prop->of_lines)
+        sample->vectors[PROP_VERTICES] = prop->room[PROP_VERTICES];
+    if (prop->material && !new_topology)
+        return STATUS_OK;
+    prop_planes_pack(prop, mesh, sample->words[PROP_VERTICES]);
     if (new_topology)
         TRY(pack_topology(prop, mesh, sample, error));
     if (!prop->has_tree)
@@ -56,6 +62,22 @@ static Status pack(const Prop *prop, const Mesh *mesh, bool new_topology, PropSa
                  sample->words[PROP_NODES]);
     sample->vectors[PROP_NODES] = LS_NODES_ROOT + sample->tree.node_count;
     return STATUS_OK;
+}
+
+static Status pack(const Prop *prop, const Mesh *mesh, bool new_topology, PropSample *sample,
+                   Error *error) {
+    if (!prop->of_lines)
+        return pack_triangles(prop, mesh, new_topology, sample, error);
+    Mesh thin = *mesh;
+    thin.triangle_count = mesh->line_count;
+    thin.triangles = memory_allocate(mesh->line_count, 3 * sizeof(uint32_t));
+    if (!thin.triangles)
+        return error_memory(error);
+    for (size_t corner = 0; corner < 3 * mesh->line_count; corner++)
+        thin.triangles[corner] = mesh->lines[corner / 3 * 2 + (corner % 3 > 0)];
+    Status status = pack_triangles(prop, &thin, new_topology, sample, error);
+    memory_free(thin.triangles);
+    return status;
 }
 
 static Status read_and_pack(const Prop *prop, size_t index, bool new_topology, PropSample *sample,
@@ -97,6 +119,5 @@ void prop_sample_free(PropSample *sample) {
 }
 
 bool prop_array_follows_topology(const Prop *prop, PropArray array) {
-    (void)prop;
-    return array == PROP_FACES;
+    return array == PROP_FACES || (array == PROP_NODES && prop->material);
 }

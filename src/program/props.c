@@ -1,10 +1,11 @@
 #include "program/props.h"
 
 #include "program/box_tree.h"
+#include "program/prop_planes.h"
+#include "program/prop_shapes.h"
 #include "scene/descriptors.h"
 #include "scene/pack.h"
 #include "scene/rotation.h"
-#include "shaders/props/prop_layout.h"
 
 #include <assert.h>
 
@@ -28,13 +29,14 @@ static void measure_room(Prop *prop) {
     for (size_t i = 0; i < clip_sample_count(clip); i++) {
         vertices = size_max(vertices, clip_sample(clip, i)->vertex_count);
         triangles = size_max(triangles, clip_sample(clip, i)->triangle_count);
+        triangles = size_max(triangles, clip_sample(clip, i)->line_count);
     }
-    prop->room[PROP_VERTICES] = vertices;
+    prop->room[PROP_VERTICES] = prop_planes_lay_out(prop, vertices, triangles);
     prop->room[PROP_FACES] = triangles * (prop->has_faces + prop->has_tree);
     prop->room[PROP_NODES] = prop->has_tree ? LS_NODES_ROOT + box_tree_most_nodes(triangles) : 0;
 }
 
-static Status add(const Scene *scene, Props *props, Prop prop, Error *error) {
+Status props_add(const Scene *scene, Props *props, Prop prop, Error *error) {
     if (!memory_reserve(&props->items, &props->capacity, props->count + 1, sizeof prop))
         return error_memory(error);
     prop.slots = count_slots(&scene->time, prop.input->clip);
@@ -44,8 +46,8 @@ static Status add(const Scene *scene, Props *props, Prop prop, Error *error) {
         props->vectors[array] += prop.slots * prop.room[array];
     }
     prop.pose_at = props->pose_vectors;
-    props->pose_vectors += LS_POSE_VECTORS;
-    props->vary |= moves(&prop);
+    props->pose_vectors += prop.unposed ? 0 : LS_POSE_VECTORS + (prop.shape != NULL);
+    props->vary |= !prop.unposed && moves(&prop);
     props->items[props->count++] = prop;
     return STATUS_OK;
 }
@@ -64,8 +66,8 @@ static Prop prop_of_collider(const Collider *collider) {
 Status props_list(const Scene *scene, Props *props, Error *error) {
     for (size_t i = 0; i < scene->collider_count; i++)
         if (collider_is_mesh(&scene->colliders[i]))
-            TRY(add(scene, props, prop_of_collider(&scene->colliders[i]), error));
-    return STATUS_OK;
+            TRY(props_add(scene, props, prop_of_collider(&scene->colliders[i]), error));
+    return prop_shapes_list(scene, props, error);
 }
 
 void props_free(Props *props) {
@@ -83,13 +85,16 @@ const Prop *props_find(const Props *props, const ClipInput *input) {
 
 Blend prop_blend(const Prop *prop, const Moment *moment) {
     const Clip *clip = prop->input->clip;
-    size_t index = clip_find(clip, moment->frame);
+    double frame = prop->mirrors_time && moment->frame < prop->first_frame
+                       ? 2 * prop->first_frame - moment->frame
+                       : moment->frame;
+    size_t index = clip_find(clip, frame);
     const ClipSample *before = clip_sample(clip, index);
-    if (moment->frame <= before->frame || index + 1 == clip_sample_count(clip) ||
+    if (frame <= before->frame || index + 1 == clip_sample_count(clip) ||
         clip_sample(clip, index + 1)->topology != before->topology)
         return (Blend){{index, index}, 0};
     double span = clip_sample(clip, index + 1)->frame - before->frame;
-    return (Blend){{index, index + 1}, (moment->frame - before->frame) / span};
+    return (Blend){{index, index + 1}, (frame - before->frame) / span};
 }
 
 Placement prop_placement(const Prop *prop, const Moment *moment) {
@@ -114,8 +119,24 @@ static uint32_t place_of(const Prop *prop, PropArray array, uint32_t slot) {
     return (uint32_t)(prop->first[array] + slot * prop->room[array]);
 }
 
+static bool awaits_jump(const Clip *clip, size_t index, const Moment *moment) {
+    const ClipSample *sample = clip_sample(clip, index);
+    return moment->frame >= sample->frame && index + 1 < clip_sample_count(clip) &&
+           clip_sample(clip, index + 1)->topology != sample->topology;
+}
+
+static void pack_placement(const Prop *prop, Moment moment, uint32_t *words) {
+    moment.before_jumps |= prop->skips_jumps && moment.time > (moment.step + 0.75) * moment.dt;
+    Placement placement = prop->placed ? (Placement){{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}
+                                       : prop_placement(prop, &moment);
+    for (int axis = 0; axis < 3; axis++)
+        pack_vec4(words + 4 * (LS_POSE_AXES + axis), placement.axes[axis], placement.center[axis]);
+}
+
 void prop_pack_pose(const Prop *prop, const Moment *moment, const uint32_t slots[2],
                     uint32_t *words) {
+    if (prop->unposed)
+        return;
     Blend blend = prop_blend(prop, moment);
     const ClipSample *sample = clip_sample(prop->input->clip, blend.samples[0]);
     uint32_t *vertices = words + 4 * LS_POSE_VERTICES, *faces = words + 4 * LS_POSE_FACES;
@@ -126,9 +147,8 @@ void prop_pack_pose(const Prop *prop, const Moment *moment, const uint32_t slots
     vertices[2] = pack_float(blend.share);
     vertices[3] = (uint32_t)sample->topology;
     faces[0] = place_of(prop, PROP_FACES, slots[0]);
-    faces[1] = (uint32_t)sample->triangle_count;
-    Placement placement = prop->placed ? (Placement){{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}
-                                       : prop_placement(prop, moment);
-    for (int axis = 0; axis < 3; axis++)
-        pack_vec4(words + 4 * (LS_POSE_AXES + axis), placement.axes[axis], placement.center[axis]);
+    faces[1] = (uint32_t)(prop->of_lines ? sample->line_count : sample->triangle_count);
+    pack_placement(prop, *moment, words);
+    if (prop->shape)
+        words[4 * LS_POSE_HELD] = awaits_jump(prop->input->clip, blend.samples[0], moment);
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "scene/scene.h"
+#include "shaders/props/prop_layout.h"
 
 typedef enum PropArray {
     PROP_VERTICES,
@@ -25,6 +26,17 @@ typedef struct Prop {
     bool has_tree;
     bool placed; /* it never moves, so its vertices are sent where they are in the scene */
 
+    const Shape *shape; /* on which points are drawn; null for a collider or a curve */
+    bool of_lines;      /* each is a triangle with a repeated corner */
+    bool unposed;       /* it has one sample and no pose; its shape's record says where it is */
+    bool material;      /* its points, and its tree, are those of each topology's first sample */
+    bool skips_jumps;   /* see constants_moment_for_forces */
+    /* Before the run's first frame, it is as it will be so long after. A burst that opens the run
+     * then sees how the mesh moves on. */
+    bool mirrors_time;
+    double first_frame;
+    uint32_t planes[LS_PLANES]; /* where each is among a slot's vertices, or 0 */
+
     uint32_t pose_at; /* among the props' vectors of a moment */
     uint32_t slots;
     uint64_t first[PROP_ARRAY_COUNT], room[PROP_ARRAY_COUNT]; /* vectors; the room is of a slot */
@@ -39,6 +51,9 @@ typedef struct Props {
 } Props;
 
 Status props_list(const Scene *scene, Props *props, Error *error);
+
+/* For its parts. Any plane that is not 0 is given its place. */
+Status props_add(const Scene *scene, Props *props, Prop prop, Error *error);
 void props_free(Props *props);
 
 const Prop *props_find(const Props *props, const ClipInput *input);

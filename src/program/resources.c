@@ -27,18 +27,6 @@ static Resource table_resource(const char *name, ResourceKind kind, bool varies,
     return (Resource){name, kind, varies ? LIFETIME_STEP : LIFETIME_RUN, vectors * VECTOR, true};
 }
 
-static void add_shape_resources(const Scene *scene, Resources *resources) {
-    const ShapeDescriptor *types[SOURCES_MAX_SHAPE_TYPES];
-    for (size_t i = 0, count = sources_shape_types(scene, types); i < count; i++) {
-        if (!types[i]->resource.name)
-            continue;
-        assert(resources->count < MAX_RESOURCES);
-        resources->items[resources->count++] =
-            (Resource){types[i]->resource.name, RESOURCE_STORAGE, LIFETIME_RUN,
-                       sources_pack_shapes(scene, types[i], NULL) * WORD, .shape = types[i]};
-    }
-}
-
 static Resource whole_resource(const char *name, bool used, uint64_t bytes, uint64_t extra_rows) {
     return (Resource){name,
                       RESOURCE_WHOLE,
@@ -123,7 +111,6 @@ Resources resources_list(const Program *program, const Schedule *schedule) {
     };
     add_pull_resources(program, schedule, resources.items);
     add_prop_resources(&program->props, resources.items);
-    add_shape_resources(scene, &resources);
     return resources;
 }
 
@@ -135,17 +122,6 @@ uint64_t resources_row_bytes(const Resources *resources, uint64_t rows, uint64_t
             bytes += each->bytes * (each->kind == RESOURCE_ONE_SLICE ? size_min(rows, capacity)
                                                                      : rows + each->extra_rows);
     return bytes;
-}
-
-bool resources_is_packed(const Resources *resources, uint32_t id) {
-    return id == RESOURCE_SOURCES || resources->items[id].shape;
-}
-
-void resources_pack(const Scene *scene, const Resource *resource, uint32_t *words) {
-    if (resource->shape)
-        sources_pack_shapes(scene, resource->shape, words);
-    else
-        sources_pack_records(scene, words);
 }
 
 static void bind(Bindings *bindings, uint32_t resource, int slice, bool writable) {

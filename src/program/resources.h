@@ -7,7 +7,7 @@
 #include "program/schedule.h"
 #include "scene/descriptors.h"
 
-/* Places in Resources.items. Those that shapes bring come after these. */
+/* Places in Resources.items. */
 typedef enum ResourceId {
     RESOURCE_STATE,
     RESOURCE_SCRATCH,
@@ -56,8 +56,7 @@ typedef struct Resource {
     uint64_t
         bytes;    /* of one row where it has rows, else in all; 0 if the scene has no use for it */
     bool vectors; /* its elements are uvec4, not uint */
-    const ShapeDescriptor *shape; /* whose data it holds, or null */
-    uint64_t extra_rows;          /* that a whole resource has beside the particles' */
+    uint64_t extra_rows; /* that a whole resource has beside the particles' */
 } Resource;
 
 enum {
@@ -82,11 +81,6 @@ static inline bool resource_has_rows(const Resource *resource) {
 
 /* For `rows` rows in slices of `capacity`; only the resources that have rows count. */
 uint64_t resources_row_bytes(const Resources *resources, uint64_t rows, uint64_t capacity);
-
-/* Do its contents follow from the scene alone? Then resources_pack fills `words`, which are zero.
- */
-bool resources_is_packed(const Resources *resources, uint32_t id);
-void resources_pack(const Scene *scene, const Resource *resource, uint32_t *words);
 
 typedef struct Binding {
     uint32_t resource;

@@ -228,7 +228,8 @@ static Pass birth_pass(const Program *program, const Schedule *schedule, uint32_
                  .publishes_copy = NO_COPY,
                  .group_size = schedule->options.group_size,
                  .particles = 1,
-                 .group_rows = schedule->options.group_size};
+                 .group_rows = schedule->options.group_size,
+                 .reads_props = program->features.births_on_meshes};
     for (Pull pull = 0; pull < PULL_COUNT; pull++)
         pass.adds_pull[pull] = program->features.orbits && program->pulls[pull].used;
     pass.reads_attractors = program->features.orbits && program->features.field;

@@ -3,6 +3,7 @@
 #include "frame/width.h"
 #include "program/attractors.h"
 #include "program/geometry.h"
+#include "program/program.h"
 #include "scene/births.h"
 #include "scene/nbody.h"
 #include "scene/pack.h"
@@ -19,7 +20,7 @@ enum {
 #define KEY(member) offsetof(Source, member)
 
 /* Streams choose the random numbers, so they never change. Those below 16 belong to the shapes and
- * to directions. A new parameter takes the next four from 1032 on, wherever its row is. */
+ * to directions. A new parameter takes the next four from 1036 on, wherever its row is. */
 static const struct {
     uint32_t stream;
     size_t key;
@@ -45,6 +46,7 @@ static const struct {
     [LS_PARAMETER_ALPHA] = {72, NO_KEY, BUILTIN_ALPHA, SLOT_ALPHA},
     [LS_PARAMETER_OFFSET_LOW] = {0, NO_KEY, BUILTIN_P, NO_SLOT, .low = true},
     [LS_PARAMETER_OWN_VELOCITY_LOW] = {0, NO_KEY, BUILTIN_V, NO_SLOT, .low = true},
+    [LS_PARAMETER_NORMAL] = {1032, KEY(normal_speed), NO_COLUMN, NO_SLOT},
 };
 
 /* Where one value of a newborn comes from: a column of the source's points, else the scene. */
@@ -179,32 +181,12 @@ static const Shape *shape_of(const Scene *scene, size_t owner) {
     return attractors_are_sampled(group) ? &group->shape : NULL;
 }
 
-size_t sources_shape_types(const Scene *scene,
-                           const ShapeDescriptor *types[SOURCES_MAX_SHAPE_TYPES]) {
-    const ShapeDescriptor *by_number[SOURCES_MAX_SHAPE_TYPES] = {0};
-    for (size_t i = 0; i < owner_count(scene); i++) {
-        const Shape *shape = shape_of(scene, i);
-        if (shape)
-            by_number[shape->type] = shape_descriptor(shape);
-    }
-    size_t count = 0;
-    for (size_t i = 0; i < COUNT_OF(by_number); i++)
-        if (by_number[i])
-            types[count++] = by_number[i];
-    return count;
-}
-
-size_t sources_pack_shapes(const Scene *scene, const ShapeDescriptor *type, uint32_t *words) {
-    size_t length = 0;
-    for (size_t i = 0; i < owner_count(scene); i++) {
-        const Shape *shape = shape_of(scene, i);
-        if (!shape || shape_descriptor(shape) != type)
-            continue;
-        if (words)
-            type->resource.pack(shape, words + length);
-        length += type->resource.count_words(shape);
-    }
-    return length;
+ShapeUses sources_shape_uses(const Program *program) {
+    ShapeUses uses = {0};
+    for (size_t i = 0; i < owner_count(program->scene); i++)
+        if (shape_of(program->scene, i))
+            shapes_note(program, shape_of(program->scene, i), &uses);
+    return uses;
 }
 
 uint32_t sources_record_words(const Scene *scene) {
@@ -216,26 +198,6 @@ size_t sources_record_count(const Scene *scene) {
     for (size_t i = 0; i < owner_count(scene); i++)
         count += shape_of(scene, i) != NULL;
     return count;
-}
-
-typedef struct Packer {
-    const Scene *scene;
-    const ShapeDescriptor *types[SOURCES_MAX_SHAPE_TYPES];
-    size_t resource_words[SOURCES_MAX_SHAPE_TYPES], ramp_stops; /* so far */
-} Packer;
-
-static void pack_shape(Packer *packer, const Shape *shape, uint32_t *record) {
-    const ShapeDescriptor *descriptor = shape_descriptor(shape);
-    uint32_t type = 0;
-    while (packer->types[type] != descriptor)
-        type++;
-    record[LS_SOURCE_SHAPE] = type;
-    record[LS_SOURCE_SURFACE] = shape->surface;
-    record[LS_SOURCE_RESOURCE] = (uint32_t)packer->resource_words[type];
-    if (descriptor->resource.name)
-        packer->resource_words[type] += descriptor->resource.count_words(shape);
-    if (descriptor->pack)
-        descriptor->pack(shape, record + LS_SOURCE_SHAPE_WORDS);
 }
 
 static double virial_depth(const Scene *scene, const Source *source, double steps) {
@@ -261,45 +223,55 @@ static void pack_low_parts(const Scene *scene, const Source *source, double step
     }
 }
 
-static void pack_source(Packer *packer, size_t index, uint32_t *record) {
-    const Scene *scene = packer->scene;
+static bool opens_run(const Timeline *time, const Source *source) {
+    int64_t first_step = births_step_at_frame(time, (int64_t)time->start - time->preroll);
+    return source->rate <= 0 && births_before(time, source, first_step) > 0;
+}
+
+/* `ramp_stops` counts those of the sources so far. */
+static void pack_source(const Program *program, size_t index, size_t *ramp_stops,
+                        uint32_t *record) {
+    const Scene *scene = program->scene;
     const Source *source = &scene->sources[index];
     double steps = source->rate > 0 ? 0 : births_instant(&scene->time, source, 0);
     size_t colors = source->color_over_life.count, radii = source->radius_over_life.count;
-    record[LS_SOURCE_KEY] = ls_hash(ls_hash(scene->seed, LS_KEY_SOURCES), (uint32_t)index);
+    uint32_t key = ls_hash(ls_hash(scene->seed, LS_KEY_SOURCES), (uint32_t)index);
+    shapes_pack_record(program, &source->shape, key, record + LS_SOURCE_SHAPE);
     record[LS_SOURCE_RAMPS] =
-        (uint32_t)(packer->ramp_stops | colors << LS_RAMP_BITS | radii << 2 * LS_RAMP_BITS);
+        (uint32_t)(*ramp_stops | colors << LS_RAMP_BITS | radii << 2 * LS_RAMP_BITS);
     record[LS_SOURCE_PAYLOAD_WORDS] = sources_payload_words(scene, source);
     record[LS_SOURCE_MOVES] = geometry_moving(source);
     record[LS_SOURCE_PASSIVE] = source->passive;
     record[LS_SOURCE_DEPTH] = pack_float(virial_depth(scene, source, steps));
+    record[LS_SOURCE_INHERITS] = source->inherit;
+    record[LS_SOURCE_OPENS_RUN] = opens_run(&scene->time, source);
     geometry_pack(scene, &source->shape, geometry_of_source(source), steps,
                   record + LS_SOURCE_GEOMETRY);
     pack_low_parts(scene, source, steps, record);
     pack_parameters(scene, source, record + LS_SOURCE_PARAMETERS);
-    packer->ramp_stops += colors + radii;
+    *ramp_stops += colors + radii;
 }
 
-static void pack_group(const Scene *scene, size_t group, uint32_t *record) {
-    record[LS_SOURCE_KEY] = attractors_group_key(scene, group);
-    geometry_pack(scene, &scene->attractor_groups[group].shape, geometry_of_shape(), 0,
-                  record + LS_SOURCE_GEOMETRY);
+static void pack_group(const Program *program, size_t group, uint32_t *record) {
+    const Scene *scene = program->scene;
+    const Shape *shape = &scene->attractor_groups[group].shape;
+    shapes_pack_record(program, shape, attractors_group_key(scene, group),
+                       record + LS_SOURCE_SHAPE);
     /* The center is added at each moment, since it may move. */
-    pack_vec3(record + LS_SOURCE_GEOMETRY + 3 * LS_GEOMETRY_CENTER, (double[]){0, 0, 0});
+    geometry_pack(scene, shape, geometry_of_shape() & ~(1U << LS_GEOMETRY_CENTER), 0,
+                  record + LS_SOURCE_GEOMETRY);
 }
 
-void sources_pack_records(const Scene *scene, uint32_t *words) {
-    Packer packer = {scene};
-    sources_shape_types(scene, packer.types);
+void sources_pack_records(const Program *program, uint32_t *words) {
+    const Scene *scene = program->scene;
+    size_t ramp_stops = 0;
     for (size_t i = 0; i < owner_count(scene); i++) {
-        const Shape *shape = shape_of(scene, i);
-        if (!shape)
+        if (!shape_of(scene, i))
             continue;
-        pack_shape(&packer, shape, words);
         if (i < scene->source_count)
-            pack_source(&packer, i, words);
+            pack_source(program, i, &ramp_stops, words);
         else
-            pack_group(scene, i - scene->source_count, words);
+            pack_group(program, i - scene->source_count, words);
         words += sources_record_words(scene);
     }
 }

@@ -7,8 +7,7 @@
  * shape are sampled as particles are, so their groups have records too, after the sources'. */
 #pragma once
 
-#include "program/features.h"
-#include "scene/descriptors.h"
+#include "program/shapes.h"
 
 /* The birth parameter that gives a slot its first value, or -1. */
 int sources_parameter_of(Slot slot);
@@ -18,18 +17,10 @@ uint32_t sources_parameters_used(const Scene *scene);
 
 uint32_t sources_record_words(const Scene *scene);
 size_t sources_record_count(const Scene *scene);
-void sources_pack_records(const Scene *scene, uint32_t *words);
+void sources_pack_records(const Program *program, uint32_t *words);
 
-enum {
-    SOURCES_MAX_SHAPE_TYPES = 32
-};
-
-/* The types of shape that are sampled, each once. Returns how many. */
-size_t sources_shape_types(const Scene *scene,
-                           const ShapeDescriptor *types[SOURCES_MAX_SHAPE_TYPES]);
-
-/* The resource of all the shapes of one type. Returns its length, and fills `words` unless null. */
-size_t sources_pack_shapes(const Scene *scene, const ShapeDescriptor *type, uint32_t *words);
+/* Of all that have records. */
+ShapeUses sources_shape_uses(const Program *program);
 
 uint32_t sources_payload_words(const Scene *scene, const Source *source);
 

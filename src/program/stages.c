@@ -3,6 +3,7 @@
 #include "program/colliders.h"
 #include "program/generate.h"
 #include "program/grids.h"
+#include "program/shapes.h"
 #include "scene/descriptors.h"
 #include "shaders/shared.h"
 
@@ -84,6 +85,21 @@ static void add_force(Lister *lister, Stage stage) {
     lister_add_now(lister, stage);
 }
 
+static void add_push(Lister *lister, size_t index) {
+    const Scene *scene = lister->program->scene;
+    const ForceDescriptor *force = force_descriptor(&scene->forces[index]);
+    Stage stage = {force->variant.name,
+                   .function = force->function,
+                   .argument = lister->program->constants.force_at[index],
+                   .shader = force->shader,
+                   .reads = force->meeting ? SLOTS_OF_FLOCK : NO_SLOTS,
+                   .in_grid_order = force->meeting != NULL,
+                   .iterations = force->iterations,
+                   .cost = 20};
+    shapes_prepare_stage(scene, &scene->forces[index], &stage);
+    add_force(lister, stage);
+}
+
 /* All but the force kernels. */
 static void add_forces(Lister *lister) {
     const Scene *scene = lister->program->scene;
@@ -101,12 +117,7 @@ static void add_forces(Lister *lister) {
         if (force->meeting)
             grids_add_meeting(lister, i);
         if (force->effect == FORCE_PUSHES)
-            add_force(lister, (Stage){force->variant.name, .function = force->function,
-                                      .argument = lister->program->constants.force_at[i],
-                                      .shader = force->shader,
-                                      .reads = force->meeting ? SLOTS_OF_FLOCK : NO_SLOTS,
-                                      .in_grid_order = force->meeting != NULL,
-                                      .iterations = force->iterations, .cost = 20});
+            add_push(lister, i);
     }
     if (slots_have(lister->has->kernel_writes, SLOT_DRAG))
         lister_add(lister,
@@ -298,6 +309,8 @@ void stages_list(const Program *program, Stages *stages) {
     begin_routine(&lister, ROUTINE_MEASURE);
     if (program->scene->diagnostics.recorded)
         diagnostics_add_stages(&lister);
+    if (has->births_follow_meshes)
+        stages->moments |= 1U << LS_START | 1U << LS_END;
     if (has->orbits || stages->moments == 0)
         stages->moments |= 1U << LS_END;
 }

@@ -91,6 +91,7 @@ static void finish_scene(Reader *reader, const Node *node, void *record, bool so
     output_complete(reader, &output, &scene->output);
     nbody_check(reader, node);
     check_flocks(reader, node);
+    heritage_check(reader, node);
     if (!reader->time_known)
         return;
     uint64_t births =

@@ -14,7 +14,7 @@ extern const char *const CLIP_AXIS_NAMES[], *const CLIP_COLOR_NAMES[];
 /* The fingerprint has what these give, and not how they are spelled. */
 /* clang-format off */
 #define CLIP_KEY_AT(type, member, field) \
-    .offset = offsetof(type, member) + offsetof(ClipInput, field)
+    .offset = (offsetof(type, member) + offsetof(ClipInput, field))
 
 /* All but `file`, for a table in which that is optional. `only` is 0 or some ONLY()s. */
 #define CLIP_OPTION_KEYS(type, member, only) \

@@ -24,6 +24,13 @@ typedef enum ForceEffect {
     FORCE_ATTRACTS,    /* through passes of its own; see nbody.h */
 } ForceEffect;
 
+/* What a force makes of its `shape`. See program/shapes.h for how that is packed. */
+typedef enum ForceShape {
+    FORCE_HAS_NO_SHAPE,
+    FORCE_SEEKS_POINT, /* each particle has one of its own on it, chosen by its id */
+    FORCE_SEEKS_LINES,
+} ForceShape;
+
 typedef struct ForceDescriptor {
     Variant variant;
     ForceEffect effect;
@@ -38,6 +45,8 @@ typedef struct ForceDescriptor {
     void (*pack)(const Scene *scene, const Force *force, const Moment *moment, uint32_t *words);
     bool (*evolves)(const Force *force); /* with time, though no value is animated; may be null */
     uint32_t iterations;                 /* of its loops, at most */
+    ForceShape shape;
+    bool ignores_mass; /* its function gives an acceleration times the mass */
 } ForceDescriptor;
 
 /* A mesh has only its variant; see program/mesh_colliders.h. */
@@ -52,21 +61,14 @@ typedef struct ColliderDescriptor {
 } ColliderDescriptor;
 
 enum {
-    SHAPE_OWN_WORDS = 3
+    SHAPE_OWN_WORDS = 4
 };
 
-/* Data of any length. That of all the shapes of one type lies end to end in `uint ls_NAME[]`. */
-typedef struct ShapeResource {
-    const char *name; /* or null */
-    size_t (*count_words)(const Shape *shape);
-    void (*pack)(const Shape *shape, uint32_t *words);
-} ShapeResource;
-
+/* A mesh has only its variant; see program/props.h. */
 typedef struct ShapeDescriptor {
     Variant variant;
     const char *function, *shader; /* `vec3 function(LsShape)`: a point, relative to the center */
     void (*pack)(const Shape *shape, uint32_t words[SHAPE_OWN_WORDS]); /* may be null */
-    ShapeResource resource;
 } ShapeDescriptor;
 
 const ForceDescriptor *force_descriptor(const Force *force);
@@ -83,3 +85,10 @@ bool collider_moves(const Collider *collider); /* or changes its shape, at any t
 bool collider_is_mesh(const Collider *collider);
 bool shape_is_point(const Shape *shape);
 bool shape_is_plummer(const Shape *shape);
+bool shape_is_mesh(const Shape *shape);
+bool shape_deforms(const Shape *shape); /* its file is animated */
+bool shape_moves(const Shape *shape);   /* or changes in any other way */
+
+/* Are its particles born on a mesh whose vertices each go straight through a step, as those of a
+ * collider do? Else the mesh is placed anew for each birth, as other shapes are. */
+bool source_follows_mesh(const Scene *scene, const Source *source);

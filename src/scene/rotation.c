@@ -25,6 +25,13 @@ void rotation_axes(const Value *degrees, const Moment *moment, double axes[3][3]
     }
 }
 
+void rotation_apply(const Value *degrees, const Moment *moment, double vector[3]) {
+    double angles[4];
+    value_evaluate(degrees, moment, angles);
+    for (int about = 0; about < 3; about++)
+        turn_about(about, angles[about], vector);
+}
+
 void rotation_quaternion(const Value *degrees, const Moment *moment, double quaternion[4]) {
     double angles[4], s[3], c[3];
     value_evaluate(degrees, moment, angles);
@@ -46,5 +53,13 @@ void rotation_spin(const Value *degrees, const Moment *from, const Moment *to, d
         double change = remainder(last[axis] - first[axis], 360);
         turn_about(axis, first[axis] + change / 2, spin);
         spin[axis] += change * RADIANS_A_DEGREE / (to->time - from->time);
+    }
+}
+
+void rotation_spin_at(const double angles[3], const double rates[3], double spin[3]) {
+    spin[0] = spin[1] = spin[2] = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        turn_about(axis, angles[axis], spin);
+        spin[axis] += rates[axis] * RADIANS_A_DEGREE;
     }
 }

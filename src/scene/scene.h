@@ -15,6 +15,8 @@ enum {
     SCENE_MAX_MEETING_FORCES = 4, /* of those, flocks */
     SCENE_MAX_COLLIDERS = 128,
     SCENE_MAX_COLLIDER_TRIANGLES = 16 * 1000 * 1000, /* of one mesh */
+    SCENE_MAX_CURVE_SEGMENTS = 16 * 1000 * 1000,
+    SCENE_MAX_MOVING_MESHES = 64, /* of sources; see source_follows_mesh */
     SCENE_MAX_KERNELS = 32,
     SCENE_MAX_NEIGHBORS = 256, /* in the list of one particle */
     SCENE_MAX_CONTACT_ITERATIONS = 16,
@@ -71,12 +73,17 @@ typedef struct ClipInput {
 
 /* Forces, colliders and shapes are described in scene/descriptors.h. */
 typedef struct Shape {
-    int type;                 /* 0 is a point */
-    Value center, size, axis; /* vectors; the axis need not be of unit length */
+    int type;                         /* 0 is a point */
+    Value center, rotate, size, axis; /* vectors; the axis need not be of unit length */
     Value radius, inner_radius, thickness;
     bool surface;
     uint32_t resolution[3]; /* of a grid; each at least 1 */
-    ClipInput input;        /* of a mesh, which has area */
+
+    /* Of a mesh, which has area whenever a point is drawn on it: */
+    ClipInput input;
+    const char *density; /* or null */
+    bool fill;           /* it is then closed... */
+    bool oriented;       /* ...and perhaps all its faces agree on which side is out */
 } Shape;
 
 /* A factor over a particle's life, linear between stops. No stops means none. */
@@ -90,6 +97,16 @@ typedef struct Ramp {
     size_t count;
 } Ramp;
 
+/* What a newborn may take from the mesh that it is born on. */
+typedef enum Heritage {
+    HERITAGE_CD,
+    HERITAGE_N,
+    HERITAGE_UV,
+    HERITAGE_COUNT,
+} Heritage;
+
+extern const Attribute HERITAGES[HERITAGE_COUNT];
+
 /* Per-particle values are constants or ranges. A column of `points` stands in for a value that was
  * not given, except that `v` adds to the velocity. */
 typedef struct Source {
@@ -98,10 +115,11 @@ typedef struct Source {
     double rate, from, until; /* if rate > 0, an emitter instead; until may be infinite */
     Shape shape;              /* with `points`, a point at the origin */
     const Frame *points; /* or null. P, and built-in or declared attributes of the right type */
-    Value velocity, velocity_spread, radial_speed;
+    Value velocity, velocity_spread, radial_speed, normal_speed;
     Value spin;             /* a vector: radians a second about the shape's center */
     Value circular_orbit;   /* times the speed that circles the shape's axis under gravity */
-    Value inherit_velocity; /* times the velocity of the shape's center */
+    Value inherit_velocity; /* times the velocity of the shape where it is born */
+    uint32_t inherit;       /* a bit for each Heritage */
     Value mass, radius, color, life, release;
     double total_mass; /* 0 if not given; `mass` is then its share */
     bool passive, virial;
@@ -117,6 +135,7 @@ typedef struct CustomAttribute {
     Attribute attribute;
     Value initial;
     bool starts_at_position; /* a default of "P" */
+    bool implied;            /* by a source's `inherit`, and not declared */
     const char *array;       /* the name of the array that this is an element of, or null */
     uint32_t size;           /* of that array, or 0 */
 } CustomAttribute;
@@ -189,6 +208,8 @@ typedef struct Force {
     int type;
     Value values[8];
     uint32_t integers[2];
+    Shape shape;         /* of a goal; a curve has only its input, center, rotate and size */
+    const Frame *points; /* of a curve that lists them */
 } Force;
 
 typedef struct Collider {

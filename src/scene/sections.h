@@ -26,6 +26,31 @@ Status scene_read(const JsonDocument *document, const char *path, const Reporter
 
 /* shapes/grid.c. Settles a grid's resolution and the count, each from the other. */
 void shape_settle_count(Reader *reader, const Node *owner, Shape *shape, uint64_t *count);
+void shape_demand_resolution(Reader *reader, const Node *owner, Shape *shape);
+
+/* shapes/mesh.c. What its owner wants of a mesh. */
+typedef struct MeshUse {
+    uint32_t inherit; /* a bit for each Heritage */
+    bool normals, velocities;
+    bool may_vanish; /* a sample may be empty */
+    /* Points are drawn from the first frame to the last, in a step that ends at `end_frame`. */
+    double first_frame, last_frame, end_frame;
+} MeshUse;
+
+/* Opens and checks the file of the owner's shape, if that is a mesh. */
+void shape_open_mesh(Reader *reader, const Node *owner, Shape *shape, const MeshUse *use);
+
+/* heritage.c */
+extern const KeyKind KIND_HERITAGE;
+
+/* Adds to the scene's attributes those that the sources in `list` inherit, unless it has them. */
+void heritage_imply_attributes(Reader *reader, const Node *list);
+
+/* Checks what a source takes from its shape, and opens that. Needs all its other values. */
+void heritage_settle(Reader *reader, const Node *node, Source *source);
+
+/* For the whole scene, once it is read. */
+void heritage_check(Reader *reader, const Node *root);
 
 /* source.c, attractors.c and field.c. Their record is the Scene. */
 extern const KeyKind KIND_SOURCES, KIND_ATTRACTORS, KIND_FIELD;

@@ -2,6 +2,7 @@
 #include "scene/animation.h"
 #include "scene/clips.h"
 #include "scene/descriptors.h"
+#include "scene/rotation.h"
 #include "scene/sections.h"
 
 #include <float.h>
@@ -117,6 +118,8 @@ static const Key SOURCE_KEYS[] = {
      AT(Source, velocity_spread), .flags = KEY_RANGE, .limit = &NOT_NEGATIVE},
     {"radial_speed", &KIND_SCALAR, "Adds this speed away from the shape's center.",
      AT(Source, radial_speed), .flags = KEY_RANGE},
+    {"normal_speed", &KIND_SCALAR, "Adds this speed along the normal of a mesh.",
+     AT(Source, normal_speed), .flags = KEY_RANGE},
     {"spin", &KIND_VECTOR,
      "Adds a rotation about the shape's center, in radians a second: a number turns about the "
      "shape's axis, a vector about itself.",
@@ -124,8 +127,11 @@ static const Key SOURCE_KEYS[] = {
     {"circular_orbit", &KIND_SCALAR,
      "Adds the velocity that circles the shape's axis under the field and nbody, times this.",
      AT(Source, circular_orbit), .flags = KEY_RANGE | KEY_SWITCH},
-    {"inherit_velocity", &KIND_SCALAR, "Adds the velocity of the shape's center, times this.",
+    {"inherit_velocity", &KIND_SCALAR,
+     "Adds the velocity with which the shape moves, turns and deforms there, times this.",
      AT(Source, inherit_velocity), .flags = KEY_RANGE | KEY_SWITCH},
+    {"inherit", &KIND_HERITAGE, "What particles take from the mesh that they are born on.",
+     AT(Source, inherit)},
     {"mass", &KIND_SCALAR, "Acceleration is force over mass.", AT(Source, mass), .flags = KEY_RANGE,
      .initial = {1}, .limit = &POSITIVE},
     {"total_mass", &KIND_NUMBER, "A mass that the particles share equally.", AT(Source, total_mass),
@@ -165,10 +171,12 @@ static void settle_start(Reader *reader, const Node *owner, const char *key, dou
 static void turn_spin_about_axis(Reader *reader, const Node *node, Source *source) {
     Value *spin = &source->spin;
     Node given = node_member(node, "spin");
-    if (value_is_animated(&source->shape.axis))
+    if (VALUE_ANY_ANIMATED(&source->shape.axis, &source->shape.rotate))
         reader_mistake(reader, &given, "cannot follow an animated axis; give it as a vector");
     double axis[3], least = spin->numbers[0], most = spin->upper[0];
     value_normalize(source->shape.axis.numbers, axis);
+    if (!value_is_zero(&source->shape.rotate))
+        rotation_apply(&source->shape.rotate, &(Moment){0}, axis);
     spin->components = 3;
     for (int i = 0; i < 3; i++) {
         spin->numbers[i] = least * axis[i] + 0; /* adding 0 turns -0 into 0 */
@@ -235,6 +243,7 @@ static void finish_source(Reader *reader, const Node *node, void *record, bool s
         share_mass(reader, node, source);
     source->attributes = attributes_read_values(reader, &attributes, scene->attributes,
                                                 scene->attribute_count, KEY_RANGE);
+    heritage_settle(reader, node, source);
     check_needs(reader, node, source);
 }
 
@@ -265,4 +274,9 @@ static uint64_t digest_sources(const Key *key, const void *record) {
     return digest;
 }
 
-const KeyKind KIND_SOURCES = {NULL, section_read_list, digest_sources, schema_describe_list};
+static void read_sources(Reader *reader, const Node *node, const Key *key, void *record) {
+    heritage_imply_attributes(reader, node);
+    section_read_list(reader, node, key, record);
+}
+
+const KeyKind KIND_SOURCES = {NULL, read_sources, digest_sources, schema_describe_list};

@@ -1,5 +1,7 @@
 #include "sim/buffers.h"
 
+#include "program/sources.h"
+
 enum {
     FIRST_CAPACITY = 1024,
     GROWTH = 4,
@@ -22,13 +24,14 @@ static Status grow(Gpu *gpu, BufferList *list, size_t count, uint64_t bytes, Err
     return STATUS_OK;
 }
 
-static Status fill(const Buffers *buffers, uint32_t id, Error *error) {
-    const Resource *resource = &buffers->plan->resources.items[id];
+static Status fill_sources(const Buffers *buffers, Error *error) {
+    const Resource *resource = &buffers->plan->resources.items[RESOURCE_SOURCES];
     uint32_t *words = memory_allocate(resource->bytes, 1);
     if (!words)
         return error_memory(error);
-    resources_pack(buffers->program->scene, resource, words);
-    gpu_upload(buffers->gpu, (GpuPlace){buffers_get(buffers, id, 0)}, words, resource->bytes);
+    sources_pack_records(buffers->program, words);
+    gpu_upload(buffers->gpu, (GpuPlace){buffers_get(buffers, RESOURCE_SOURCES, 0)}, words,
+               resource->bytes);
     memory_free(words);
     return STATUS_OK;
 }
@@ -40,10 +43,8 @@ Status buffers_init(Buffers *buffers, Error *error) {
         if (resource_has_rows(&resources->items[id]) || resources->items[id].bytes == 0)
             continue;
         TRY(grow(buffers->gpu, &buffers->lists[id], 1, resources->items[id].bytes, error));
-        if (resources_is_packed(resources, id))
-            TRY(fill(buffers, id, error));
     }
-    return STATUS_OK;
+    return fill_sources(buffers, error);
 }
 
 void buffers_release(Buffers *buffers) {

@@ -190,6 +190,7 @@ static void add_run(Emitter *emitter, const Births *births, uint64_t next, uint3
     run[LS_RUN_PAYLOAD] =
         options_of(emitter)->birth_runs * LS_RUN_WORDS + emitter->payloads.word_count;
     run[LS_RUN_TABLE_STEP] = births->table_step;
+    run[LS_RUN_AT_END] = births->at_end;
     payloads_add(&emitter->payloads, source, births->first_place + next, rows);
     emitter->orbits |= !value_is_zero(&source->circular_orbit);
     emitter->rows += rows;

@@ -95,6 +95,7 @@ static Status set_up(Sim *sim, Error *error) {
     TRY(tables_init(&sim->tables, error));
     TRY(snapshots_create(engine, sim->options.snapshots, &sim->snapshots, error));
     TRY(emitter_init(&sim->emitter, error));
+    TRY(tables_send_attractors_meshes(&sim->tables, error));
     TRY(emitter_sample_attractors(&sim->emitter, sim->tables.attractor_offsets, error));
     tables_send_still_attractors(&sim->tables);
     TRY(watch_init(&sim->watch, &sim->stepper, sim->options.reporter, error));

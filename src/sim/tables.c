@@ -34,6 +34,16 @@ static void upload(const Engine *engine, ResourceId resource, const uint32_t *wo
                vectors * VECTOR_BYTES);
 }
 
+Status tables_send_attractors_meshes(Tables *tables, Error *error) {
+    const Scene *scene = tables->engine->program->scene;
+    const Timeline *time = &scene->time;
+    int64_t first = births_step_at_frame(time, (int64_t)time->start - time->preroll);
+    for (size_t i = 0; i < scene->attractor_group_count; i++)
+        if (shape_is_mesh(&scene->attractor_groups[i].shape))
+            return feeder_send(tables->feeder, time, first - 1, 1, error);
+    return STATUS_OK;
+}
+
 void tables_send_still_attractors(Tables *tables) {
     const Program *program = tables->engine->program;
     if (program->attractors.varies)

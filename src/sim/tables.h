@@ -19,6 +19,9 @@ typedef struct Tables {
 Status tables_init(Tables *tables, Error *error);
 void tables_release(Tables *tables);
 
+/* Sends the props, if attractors are to be scattered over one. */
+Status tables_send_attractors_meshes(Tables *tables, Error *error);
+
 /* If they never move. Their offsets must be there. */
 void tables_send_still_attractors(Tables *tables);
 

@@ -4,7 +4,6 @@
 
 #include "program/geometry.h"
 #include "program/sources.h"
-#include "scene/births.h"
 #include "sim/payloads.h"
 
 #define PATH "'keys': [[0, [0, 0, 0]], [0.05, [1, 2, 0]], [0.07, [1, 2, 0]], [0.11, [0, 0, 0]]]"
@@ -43,8 +42,7 @@ static uint32_t pack_singly(const Scene *scene, const Source *source, uint64_t p
                             uint32_t stride, uint32_t count, uint32_t *words) {
     uint32_t each = sources_payload_words(scene, source);
     for (size_t i = 0; i < count; i++)
-        geometry_pack(scene, &source->shape, geometry_moving(source),
-                      births_instant(&scene->time, source, place + i * stride), words + i * each);
+        geometry_pack_births(scene, source, place + i * stride, stride, 1, words + i * each);
     return count * each;
 }
 

@@ -81,6 +81,14 @@ void shape_settle_count(Reader *reader, const Node *owner, Shape *shape, uint64_
     derive_resolution(shape, *count);
 }
 
+void shape_demand_resolution(Reader *reader, const Node *owner, Shape *shape) {
+    Node node = node_member(owner, "shape");
+    if (shape_descriptor(shape) == &SHAPE_GRID && reader_lacks(reader, &node, "resolution"))
+        reader_mistake(reader, &node, "a grid that is a goal needs a \"resolution\"");
+    else
+        shape_settle_count(reader, owner, shape, &(uint64_t){0});
+}
+
 static void pack(const Shape *shape, uint32_t words[SHAPE_OWN_WORDS]) {
     memcpy(words, shape->resolution, sizeof shape->resolution);
 }

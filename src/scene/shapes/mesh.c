@@ -1,90 +1,68 @@
 #include "scene/shapes/shape.h"
 
+#include "base/file.h"
 #include "scene/clips.h"
-#include "scene/pack.h"
-#include "shaders/shared.h"
 
-#include <math.h>
+#include <strings.h>
+
+static void read_channel(Reader *reader, const Node *node, const Key *key, void *record) {
+    const char *name = json_string(node->json);
+    if (!name || !*name)
+        reader_expected(reader, node, "the name of an attribute or a channel, such as \"Cd.r\"");
+    else
+        *(const char **)key_field(key, record) = reader_keep(reader, memory_copy_string(name));
+}
+
+static uint64_t digest_channel(const Key *key, const void *record) {
+    const char *name = *(const char **)key_field(key, record);
+    return name ? digest_named(name, 0) : 0;
+}
+
+static const KeyKind KIND_CHANNEL = {
+    .read = read_channel,
+    .digest = digest_channel,
+    .schema = JSON_TEXT({"type" : "string", "minLength" : 1}),
+};
 
 static const Key KEY_TABLE[] = {
     {"size", &KIND_VECTOR, "Scales the mesh.", AT(Shape, size),
      .flags = KEY_ANIMATED | KEY_BROADCAST, .initial = {1, 1, 1}},
     CLIP_KEYS(Shape, input),
+    {"density", &KIND_CHANNEL,
+     "Points follow this attribute of the mesh, or a channel such as Cd.r.", AT(Shape, density)},
+    {"fill", &KIND_BOOL, "The inside of a closed mesh, not its surface.", AT(Shape, fill)},
 };
-
-static void gather_corners(const Mesh *mesh, size_t triangle, float corners[9]) {
-    const float *positions = mesh_positions(mesh);
-    for (size_t i = 0; i < 9; i++)
-        corners[i] = positions[3 * (size_t)mesh->triangles[3 * triangle + i / 3] + i % 3];
-}
-
-static double triangle_area(const Mesh *mesh, size_t triangle, const double scale[3]) {
-    float corners[9];
-    gather_corners(mesh, triangle, corners);
-    double a[3], b[3], square = 0;
-    for (int i = 0; i < 3; i++) {
-        a[i] = ((double)corners[3 + i] - corners[i]) * scale[i];
-        b[i] = ((double)corners[6 + i] - corners[i]) * scale[i];
-    }
-    for (int i = 0; i < 3; i++) {
-        double across = a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3];
-        square += across * across;
-    }
-    return sqrt(square) / 2;
-}
-
-/* An animated size may pass through zero, so only a constant one weighs the triangles. */
-static void pack_triangles(const Shape *shape, uint32_t *words) {
-    const Mesh *mesh = clip_still(shape->input.clip);
-    const double *scale =
-        shape->size.kind == VALUE_CONSTANT ? shape->size.numbers : (const double[]){1, 1, 1};
-    double total = 0, before = 0;
-    for (size_t i = 0; i < mesh->triangle_count; i++)
-        total += triangle_area(mesh, i, scale);
-    for (size_t i = 0; i < mesh->triangle_count; i++, words += LS_TRIANGLE_WORDS) {
-        words[0] = pack_number(ATTRIBUTE_UINT, total > 0 ? before / total * 4294967296.0 : 0);
-        before += triangle_area(mesh, i, scale);
-        float corners[9];
-        gather_corners(mesh, i, corners);
-        for (size_t j = 0; j < 9; j++)
-            words[1 + j] = pack_float(corners[j]);
-    }
-}
-
-static size_t count_words(const Shape *shape) {
-    return clip_sample(shape->input.clip, 0)->triangle_count * LS_TRIANGLE_WORDS;
-}
-
-static void pack(const Shape *shape, uint32_t words[SHAPE_OWN_WORDS]) {
-    words[0] = (uint32_t)clip_sample(shape->input.clip, 0)->triangle_count;
-}
-
-static bool has_area(const Mesh *mesh) {
-    for (size_t i = 0; i < mesh->triangle_count; i++)
-        if (triangle_area(mesh, i, (const double[]){1, 1, 1}) > 0)
-            return true;
-    return false;
-}
 
 static void finish(Reader *reader, const Node *node, void *record, bool sound) {
     (void)sound;
-    ClipInput *input = &((Shape *)record)->input;
-    Node file = node_member(node, "file");
-    input->bare = true;
-    clip_input_open(reader, node, input, CLIP_MESH);
-    if (input->clip && !clip_still(input->clip))
-        reader_mistake(reader, &file, "%s: a shape takes a mesh that does not change", input->file);
-    else if (input->clip && !has_area(clip_still(input->clip)))
-        reader_mistake(
-            reader, &file,
-            "%s: no face has any area; for its points alone, make it the source's \"file\"",
-            input->file);
+    const Shape *shape = record;
+    Node density = node_member(node, "density");
+    if (shape->density && shape->fill)
+        reader_mistake(reader, &density,
+                       "is painted on the surface, so it cannot go with \"fill\"");
+}
+
+/* A file that cannot be animated is read bare, whatever velocities it has. */
+static bool may_be_animated(const char *path) {
+    const char *extension = strrchr(path, '.');
+    FileFacts facts;
+    if (file_examine(path, &facts, &(Error){0}) != STATUS_OK)
+        return false; /* opening it says why */
+    return facts.kind == FILE_MISSING || (extension && strcasecmp(extension, ".abc") == 0);
+}
+
+void shape_open_mesh(Reader *reader, const Node *owner, Shape *shape, const MeshUse *use) {
+    ClipInput *input = &shape->input;
+    Node node = node_member(owner, "shape");
+    if (!shape_is_mesh(shape) || !input->file)
+        return;
+    input->bare = !shape->density && !use->inherit && !use->normals &&
+                  !(use->velocities && may_be_animated(input->file));
+    clip_input_open(reader, &node, input, CLIP_MESH);
+    if (input->clip)
+        mesh_check_samples(reader, &node, shape, use);
 }
 
 const ShapeDescriptor SHAPE_MESH = {
     .variant = {"mesh", "a mesh", KEYS(KEY_TABLE), .finish = finish},
-    .function = "ls_shape_mesh",
-    .shader = "shape_mesh.glsl",
-    .pack = pack,
-    .resource = {"triangles", count_words, pack_triangles},
 };

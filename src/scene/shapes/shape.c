@@ -1,5 +1,7 @@
-/* The key `shape` of a source or of attractors. */
+/* The key `shape` of a source, of attractors or of a goal. */
 #include "scene/shapes/shape.h"
+
+#include "scene/rotation.h"
 
 /* Fingerprints take the first for the default. */
 static const Variant *const TYPES[] = {
@@ -13,6 +15,7 @@ static const Variant *const TYPES[] = {
 static const Key COMMON_KEYS[] = {
     {"type", &KIND_TYPE, "Which shape."},
     {"center", &KIND_VECTOR, "Where the shape is.", AT(Shape, center), .flags = KEY_POSITION},
+    ROTATE_KEY(Shape),
 };
 
 const Section SHAPE_SECTION = {"shape", KEYS(COMMON_KEYS), sizeof(Shape), sizeof(ShapeDraft),
@@ -28,4 +31,16 @@ bool shape_is_point(const Shape *shape) {
 
 bool shape_is_plummer(const Shape *shape) {
     return shape_descriptor(shape) == &SHAPE_PLUMMER;
+}
+
+bool shape_is_mesh(const Shape *shape) {
+    return shape_descriptor(shape) == &SHAPE_MESH;
+}
+
+bool shape_deforms(const Shape *shape) {
+    return shape->input.clip && clip_is_animated(shape->input.clip);
+}
+
+bool shape_moves(const Shape *shape) {
+    return shape_deforms(shape) || section_is_animated(&SHAPE_SECTION, shape);
 }

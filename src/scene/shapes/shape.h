@@ -12,6 +12,10 @@ typedef struct ShapeDraft {
 extern const ShapeDescriptor SHAPE_POINT, SHAPE_SPHERE, SHAPE_BOX, SHAPE_DISC, SHAPE_RING,
     SHAPE_LINE, SHAPE_GRID, SHAPE_MESH, SHAPE_PLUMMER;
 
+/* mesh_checks.c. Notes a mistake unless each sample that is used can give points. `node` is the
+ * shape's. */
+void mesh_check_samples(Reader *reader, const Node *node, Shape *shape, const MeshUse *use);
+
 /* clang-format off */
 #define SHAPE_KEY_RADIUS \
     {"radius", &KIND_SCALAR, "The outer radius; of a ring, the radius to the middle of its tube.", \

@@ -1,0 +1,152 @@
+/* What a source takes from its mesh: `inherit`, `normal_speed` and the surface's motion. */
+#include "scene/births.h"
+#include "scene/descriptors.h"
+#include "scene/sections.h"
+
+#include <math.h>
+
+const Attribute HERITAGES[] = {
+    [HERITAGE_CD] = {"Cd", ATTRIBUTE_VEC3},
+    [HERITAGE_N] = {"N", ATTRIBUTE_VEC3},
+    [HERITAGE_UV] = {"uv", ATTRIBUTE_VEC2},
+};
+
+static void read_heritage(Reader *reader, const Node *node, const Key *key, void *record) {
+    const char *names[HERITAGE_COUNT + 1] = {0};
+    for (Heritage heritage = 0; heritage < HERITAGE_COUNT; heritage++)
+        names[heritage] = HERITAGES[heritage].name;
+    if (!reader_container(reader, node, JSON_ARRAY, SIZE_MAX))
+        return;
+    FOR_EACH_NODE (item, node) {
+        int heritage = choice_read(reader, &item, "attribute", names);
+        *(uint32_t *)key_field(key, record) |= heritage >= 0 ? 1U << heritage : 0;
+    }
+}
+
+static uint64_t digest_heritage(const Key *key, const void *record) {
+    return *(const uint32_t *)key_field(key, record);
+}
+
+const KeyKind KIND_HERITAGE = {
+    .read = read_heritage,
+    .digest = digest_heritage,
+    .schema = JSON_TEXT({"type" : "array", "items" : {"enum" : [ "Cd", "N", "uv" ]}}),
+};
+
+/* Its index, or else their count. */
+static size_t find_attribute(const Scene *scene, const char *name) {
+    size_t index = 0;
+    while (index < scene->attribute_count &&
+           strcmp(scene_attribute_name(&scene->attributes[index]), name) != 0)
+        index++;
+    return index;
+}
+
+/* After the declared ones, whose places choose their random numbers. */
+static void imply(Reader *reader, const Node *item, const Attribute *wanted) {
+    Scene *scene = &reader->store->scene;
+    size_t index = find_attribute(scene, wanted->name);
+    if (index < scene->attribute_count) {
+        if (scene->attributes[index].size ||
+            scene->attributes[index].attribute.type != wanted->type)
+            reader_mistake(reader, item,
+                           "is a %s, and the scene declares another %s; rename that, or give it "
+                           "this type",
+                           ATTRIBUTE_TYPES[wanted->type].name, wanted->name);
+        return;
+    }
+    if (index == SCENE_MAX_ATTRIBUTES) {
+        reader_mistake(reader, item, "is one more custom attribute than the limit of %d",
+                       SCENE_MAX_ATTRIBUTES);
+        return;
+    }
+    if (!scene->attributes)
+        scene->attributes = reader_allocate(reader, SCENE_MAX_ATTRIBUTES, sizeof(CustomAttribute));
+    if (scene->attributes)
+        ((CustomAttribute *)scene->attributes)[scene->attribute_count++] = (CustomAttribute){
+            *wanted, {.components = ATTRIBUTE_TYPES[wanted->type].components}, .implied = true};
+}
+
+void heritage_imply_attributes(Reader *reader, const Node *list) {
+    for (Heritage heritage = HERITAGE_N; heritage < HERITAGE_COUNT; heritage++) {
+        FOR_EACH_NODE (source, list) {
+            Node inherit = node_member(&source, "inherit");
+            FOR_EACH_NODE (item, &inherit) {
+                const char *name = json_string(item.json);
+                if (name && strcmp(name, HERITAGES[heritage].name) == 0)
+                    imply(reader, &item, &HERITAGES[heritage]);
+            }
+        }
+    }
+}
+
+static void demand_surface(Reader *reader, const Node *node, const char *key, const Shape *shape) {
+    Node member = node_member(node, key);
+    if (!shape_is_mesh(shape))
+        reader_mistake(reader, &member, "needs a shape of type \"mesh\"");
+    else if (shape->fill)
+        reader_mistake(reader, &member, "needs the mesh's surface, so it cannot go with \"fill\"");
+}
+
+static double frame_at(const Timeline *time, double steps) {
+    return timeline_moment(time, 0, steps).frame;
+}
+
+static void find_frames(const Timeline *time, const Source *source, MeshUse *use) {
+    uint64_t births = births_before(time, source, births_step_at_frame(time, time->end));
+    if (births == 0)
+        return;
+    double last = births_instant(time, source, births - 1);
+    use->first_frame = frame_at(time, floor(births_instant(time, source, 0)));
+    use->last_frame = frame_at(time, last);
+    use->end_frame = frame_at(time, ceil(last));
+}
+
+void heritage_settle(Reader *reader, const Node *node, Source *source) {
+    const Scene *scene = &reader->store->scene;
+    if (source->inherit)
+        demand_surface(reader, node, "inherit", &source->shape);
+    if (!value_is_zero(&source->normal_speed))
+        demand_surface(reader, node, "normal_speed", &source->shape);
+    for (Heritage heritage = HERITAGE_N; heritage < HERITAGE_COUNT; heritage++) {
+        size_t index = find_attribute(scene, HERITAGES[heritage].name);
+        if (source->attributes && index < scene->attribute_count && source->attributes[index].given)
+            source->inherit &= ~(1U << heritage);
+    }
+    MeshUse use = {source->inherit, !value_is_zero(&source->normal_speed),
+                   !value_is_zero(&source->inherit_velocity), .last_frame = -INFINITY};
+    if (reader->time_known)
+        find_frames(&scene->time, source, &use);
+    shape_open_mesh(reader, node, &source->shape, &use);
+}
+
+bool source_follows_mesh(const Scene *scene, const Source *source) {
+    const Shape *shape = &source->shape;
+    if (!shape_is_mesh(shape) || !shape_moves(shape))
+        return false;
+    bool collides = false;
+    for (size_t i = 0; i < scene->collider_count; i++)
+        collides |= collider_is_mesh(&scene->colliders[i]);
+    return collides || shape_deforms(shape);
+}
+
+void heritage_check(Reader *reader, const Node *root) {
+    const Scene *scene = &reader->store->scene;
+    Node particles = node_member(root, "particles"), output = node_member(root, "output");
+    Node up_axis = node_member(&output, "up_axis");
+    size_t moving = 0;
+    uint32_t inherited = 0;
+    for (size_t i = 0; i < scene->source_count; i++) {
+        moving += source_follows_mesh(scene, &scene->sources[i]);
+        inherited |= scene->sources[i].inherit;
+    }
+    if (moving > SCENE_MAX_MOVING_MESHES)
+        reader_mistake(reader, &particles,
+                       "%zu sources have a mesh that deforms, or that moves in a scene with a mesh "
+                       "collider, and the limit is %d; join some in one file",
+                       moving, SCENE_MAX_MOVING_MESHES);
+    if (scene->output.up_axis == 'Z' && (inherited >> HERITAGE_N & 1))
+        reader_warn(reader, &up_axis,
+                    text_format("turns P and v, but not the inherited N, which stays Y-up; where "
+                                "it is read, turn (x, y, z) into (x, -z, y)"));
+}
