@@ -16,6 +16,7 @@ from accuracy import adaptive, extended
 from against import against, ci_against
 from bakes import bake, shots
 from forces import falloff, jax, kernel
+from mesh import mesh
 from nbody import nbody
 from near import grains, neighbors
 from runner import ci, compiles
@@ -35,6 +36,7 @@ USUAL: dict[str, Callable[[Bench], None]] = {
     "neighbors": neighbors,
     "grains": grains,
     "colliders": colliders,
+    "mesh": mesh,
     "births": births,
     "watchdog": watchdog,
     "adaptive": adaptive,

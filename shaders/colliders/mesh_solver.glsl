@@ -17,9 +17,9 @@ struct LsJourney {
     uint mode;
     LsLeg leg;
     LsSlide slide;
-    int contacts, tries; // responses so far, and legs in this mode
+    LsContacts contacts;
+    int tries;           // legs in this mode
     bool buried;         // it could not be lifted
-    bool creased;        // its last contact followed on from another
     LsCorner planes;     // that the legs of this mode have met
     vec3 drift, carrier; // the velocity with which it is carried, and that of the first surface
     LsMeeting mount;     // on the first of the moving meshes that it has touched
@@ -57,7 +57,7 @@ void ls_enter_mode(inout LsJourney journey, uint mode) {
 void ls_fly_on(inout LsJourney journey, vec3 goal) {
     journey.mode = LS_FLYING;
     journey.leg.to = vec4(goal, 1.0);
-    journey.leg.touch = journey.contacts == 0 ? LS_FIRST_TOUCH : LS_LATER_TOUCH;
+    journey.leg.touch = journey.contacts.count == 0 ? LS_FIRST_TOUCH : LS_LATER_TOUCH;
 }
 
 void ls_advance_to(inout LsJourney journey, LsMeeting met) {
@@ -78,6 +78,7 @@ void ls_go_on_lifting(inout LsParticle particle, inout LsJourney journey, LsMeet
     if (clear) {
         journey.leg.from = journey.leg.to;
         journey.slide.path.from += lift;
+        journey.contacts.energy -= 2.0 * dot(journey.slide.path.acceleration, lift);
         particle.P += lift;
     }
     ls_fly_on(journey, particle.P);
@@ -134,7 +135,7 @@ vec3 ls_ride(LsJourney journey) {
 void ls_go_on_carried(inout LsParticle particle, inout LsJourney journey, LsMeeting met) {
     if (met.hit.collider == LS_NONE) {
         ls_fly_on(journey, particle.P);
-        journey.mode = journey.contacts < LS_MESH_CONTACTS ? LS_FLYING : LS_ARRIVED;
+        journey.mode = journey.contacts.count < LS_MESH_CONTACTS ? LS_FLYING : LS_ARRIVED;
     } else if (journey.tries < LS_CARRY_TURNS) {
         ls_steer_clear(journey, met);
     } else {
@@ -165,7 +166,7 @@ void ls_go_on_flying(inout LsParticle particle, inout LsJourney journey, LsMeeti
         journey.leg = LsLeg(journey.leg.from, journey.leg.from, LS_LATER_TOUCH, false, journey.leg.rank);
         return;
     }
-    bool spent = journey.contacts == LS_MESH_CONTACTS;
+    bool spent = journey.contacts.count == LS_MESH_CONTACTS;
 #if LS_COLLIDERS_MOVE
     bool slides = journey.slide.path.support != vec3(0.0) || met.hit.contact.height > LS_LEEWAY * met.skin;
     if (journey.leg.from.w < 1.0 && (spent || (slides && ls_is_moving_mesh(met)))) {
@@ -179,7 +180,9 @@ void ls_go_on_flying(inout LsParticle particle, inout LsJourney journey, LsMeeti
         journey.mode = LS_ARRIVED;
         return;
     }
-    journey.creased = ls_respond_to(particle, journey.slide, met, journey.contacts++);
+    bool creased = ls_respond_to(particle, journey.slide, met, journey.contacts.count);
+    ls_count_contact(journey.contacts, met.hit, creased);
+    ls_keep_energy(particle, journey.contacts, journey.leg.from.xyz, journey.slide.path, met.hit.friction);
     ls_fly_on(journey, particle.P);
 }
 
@@ -211,14 +214,6 @@ void ls_take_leg(inout LsParticle particle, inout LsJourney journey) {
     }
 }
 
-// Where more faces meet than a corner remembers, they can hold a particle and yet leave it a velocity.
-void ls_calm_if_held(inout LsParticle particle, LsCorner velocities) {
-    float skin = ls_mesh_skin(particle.P), moved = ls_largest(abs(particle.P - particle.origin));
-    bool still = ls_largest(abs(velocities.levels)) * particle.h < skin;
-    if (still && moved < 256.0 * skin && ls_largest(abs(particle.v)) * particle.h > 4.0 * moved + skin)
-        particle.v = vec3(0.0);
-}
-
 #if LS_PRIMITIVES
 // For one that has ended within a collider that has an inside.
 void ls_dig_out(inout LsParticle particle) {
@@ -237,14 +232,15 @@ void ls_solve(inout LsParticle particle) {
         return;
     LsPath path = ls_whole_path(particle);
     LsLeg leg = LsLeg(vec4(path.from, path.done), vec4(particle.P, 1.0), LS_FIRST_TOUCH, true, LS_RANK_CATCHES);
-    LsJourney journey = LsJourney(LS_FLYING, leg, LsSlide(path, ls_no_corner(), ls_no_corner(), false), 0, 0, false, false,
-                                  ls_no_corner(), vec3(0.0), vec3(0.0), ls_no_meeting(), 0.0);
+    LsJourney journey = LsJourney(LS_FLYING, leg, LsSlide(path, ls_no_corner(), ls_no_corner(), false),
+                                  ls_no_contacts(particle, path.acceleration), 0, false, ls_no_corner(),
+                                  vec3(0.0), vec3(0.0), ls_no_meeting(), 0.0);
     // Each mode has a limit, and none comes twice but flying.
     for (int turn = 0; turn < LS_MESH_TURNS && journey.mode != LS_ARRIVED; turn++)
         ls_take_leg(particle, journey);
     particle.P = journey.leg.from.xyz;
-    if (journey.creased)
-        ls_calm_if_held(particle, journey.slide.velocities);
+    if (ls_is_held(particle, journey.contacts, path.acceleration))
+        particle.v = vec3(0.0);
 #if LS_PRIMITIVES
     if (ls_catch.collider == LS_NONE)
         ls_dig_out(particle);

@@ -18,6 +18,7 @@ shader_files += files(
   'collider_table.glsl',
   'collider_witness.glsl',
   'colliders.glsl',
+  'mesh_calm.glsl',
   'mesh_solver.glsl',
   'mesh_sweep.glsl',
   'mesh_table.glsl',

@@ -242,6 +242,7 @@ static void declare(const Program *program, Glsl *glsl) {
         {"collider_check.glsl", !one_plane && !meshes},
         {"collider_slide.glsl", !one_plane && !meshes},
         {"collider_escape.glsl", !one_plane},
+        {"mesh_calm.glsl", meshes},
         {meshes ? "mesh_solver.glsl" : "collider_solver.glsl", true},
         {"collider_stick.glsl", colliders_stick(scene)},
         {"colliders.glsl", true},

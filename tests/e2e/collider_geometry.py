@@ -47,7 +47,9 @@ class Collider:
     def rank(self, start, end):
         """How it moves between two frames."""
         within = [key for key in self.keys[:, 0] if start < key < end]
-        poses = np.array([[*self.pose(frame), self.degrees(frame)] for frame in (start, *within, end)])
+        poses = np.array(
+            [[*self.pose(frame), self.degrees(frame)] for frame in (start, *within, end)]
+        )
         return FIXED if self.fixed else PAUSED if (poses == poses[0]).all() else MOVING
 
     def size(self, frame):
@@ -79,7 +81,18 @@ class Collider:
         return (-normals if self.inside else normals) @ self.axes(frame)
 
     def crosses(self, starts, ends, frames, depth):
-        """Whether straight paths between two frames go more than `depth` into this solid."""
+        """Whether straight paths between two frames go more than `depth` into this solid. Seen
+        from one that turns a path is bent, and then both it and its chord must."""
+        crossed = self.chords_cross(starts, ends, frames, depth)
+        if (self.degrees(frames[0]) != self.degrees(frames[1])).any():
+            points, times = np.linspace(starts, ends, 17), np.linspace(*frames, 17)
+            legs = [
+                self.chords_cross(*points[i : i + 2], times[i : i + 2], depth) for i in range(16)
+            ]
+            crossed &= np.any(legs, axis=0)
+        return crossed
+
+    def chords_cross(self, starts, ends, frames, depth):
         (_, shape0), (_, shape1) = map(self.pose, frames)
         starts, ends = self.offsets(starts, frames[0]), self.offsets(ends, frames[1])
         depth = np.reshape(depth, (-1, 1))

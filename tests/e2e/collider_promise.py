@@ -1,8 +1,8 @@
 """Finds where frames break the colliders' promise, in float64.
 
 Frames do not show the path between them, so passing through is caught in three ways: a particle
-is in a seam; it is on the other side of a mesh, or of a wall that has no way round; or it arrives just where free
-flight would take it, though a solid was in the way.
+is in a seam; it is on the other side of a mesh, or of a wall that has no way round; or it arrives
+just where free flight would take it, though a solid was in the way.
 """
 
 import numpy as np
@@ -30,6 +30,9 @@ class Step:
         self.old = np.isin(self.ids, before["id"]) & (now["age"] > held_for + 1.001 / bake.fps)
         earlier = np.concatenate([before, now])[self.rows_in(before, now)]
         self.p0, self.v0 = earlier["P"].astype(float), earlier["v"].astype(float)
+        oldest = frames.get(frame - 2, before)
+        oldest = np.concatenate([oldest, now])[self.rows_in(oldest, now)]
+        self.earlier_travel = np.abs(oldest["v"].astype(float)).max(axis=1) / bake.fps
         speed = np.maximum(np.abs(self.v), np.abs(self.v0)).max(axis=1)
         speed[~self.old] += scene.speed
         travel = (speed + np.abs(bake.gravity).max() / bake.fps) / bake.fps
@@ -130,7 +133,7 @@ class Step:
         free = np.flatnonzero(self.old & same_place & same_velocity & ~self.crushed)
         frames = np.linspace(self.frame - 1, self.frame, len(flight))
         for solid in (collider for collider in self.colliders if collider.solid):
-            depth = self.rounding(solid)[free]
+            depth = self.rounding(solid)[free] + self.sunken_by_rounding(solid)[free]
             for i in range(len(flight) - 1):
                 legs = flight[i, free], flight[i + 1, free]
                 crossed = free[solid.crosses(*legs, frames[i : i + 2], depth)]
@@ -138,6 +141,11 @@ class Step:
                 overrun = solid.rank(frames[0], frames[-1]) == MOVING
                 wrong[crossed] |= self.v[crossed].any(axis=1) | (not overrun)
         return wrong
+
+    def sunken_by_rounding(self, solid):
+        """How deep the step before left each in a solid, if its own larger rounding explains it."""
+        depth = -solid.heights(self.p0, self.frame - 1)
+        return np.where((depth > 0) & (depth < ROUNDING * self.earlier_travel / 8), depth, 0)
 
     def false_velocity(self, later):
         """It is in one place for three frames, which no bounce explains, and claims to move."""

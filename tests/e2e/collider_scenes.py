@@ -283,7 +283,13 @@ def collider_json(kind, inside, turns, fixed):
         for frame in sorted(frames):
             center, shape = (part.tolist() for part in collider.pose(frame))
             shape = shape[0] if kind == "sphere" else shape
-            values = center, shape, collider.bounce, collider.friction, collider.degrees(frame).tolist()
+            values = (
+                center,
+                shape,
+                collider.bounce,
+                collider.friction,
+                collider.degrees(frame).tolist(),
+            )
             for pairs, value in zip(keys.values(), values, strict=True):
                 pairs.append([f"{frame:.0f}f", value])
     if all(collider.turns is None for _, collider in turns):

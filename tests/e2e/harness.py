@@ -54,6 +54,20 @@ class Lodestone:
         assert code is None or done.returncode == code, (done.returncode, done.stderr)
         return Result(done.returncode, done.stdout, done.stderr)
 
+    def measure(self, *arguments):
+        """Runs a command without validation. Returns its result and its peak memory in bytes."""
+        with subprocess.Popen(
+            [self.program, *map(str, arguments)],
+            cwd=self.folder,
+            env=self.environment | {"LODESTONE_VALIDATE": "0"},
+            stdout=subprocess.PIPE,
+            encoding="utf-8",
+        ) as process:
+            stdout = process.stdout.read()
+            _, status, usage = os.wait4(process.pid, 0)
+        assert status == 0
+        return Result(0, stdout, ""), usage.ru_maxrss * 1024
+
     def write(self, name, content):
         """Saves bytes, text, or anything else as JSON."""
         path = self.folder / name

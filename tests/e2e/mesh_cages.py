@@ -1,4 +1,4 @@
-"""Seeded closed meshes that spin and deform, with particles on both sides that try to get through."""
+"""Seeded closed meshes that spin and deform, and particles that try to get in or out."""
 
 import numpy as np
 from meshes import ball, is_inside, mesh_collider, turned
@@ -50,11 +50,17 @@ class Cage:
         """A third each is aimed at vertices, edges and faces, to arrive within the first frame or,
         if it is slow, perhaps never."""
         random = self.random
-        weights = random.dirichlet([1, 1, 1], count) * (np.arange(3) <= np.arange(count)[:, None] % 3)
+        weights = random.dirichlet([1, 1, 1], count) * (
+            np.arange(3) <= np.arange(count)[:, None] % 3
+        )
         weights /= weights.sum(axis=1, keepdims=True)
-        corners = random.permuted(self.triangles[random.integers(len(self.triangles), size=count)], axis=1)
+        corners = random.permuted(
+            self.triangles[random.integers(len(self.triangles), size=count)], axis=1
+        )
         first, last = (np.einsum("pc,pcx->px", weights, self.vertices(f)[corners]) for f in (0, 1))
-        near = np.einsum("pc,pcx->px", random.dirichlet([1, 1, 1], count), self.vertices(0)[corners])
+        near = np.einsum(
+            "pc,pcx->px", random.dirichlet([1, 1, 1], count), self.vertices(0)[corners]
+        )
         depth = random.choice([0, 0.5, 0.99, 0.99, 1.01, 3], (count, 1))
         starts = np.float32(self.middle + (near - self.middle) * depth)
         arrival = 10 ** random.uniform(-random.choice([1, 7], (count, 1)), 1)
@@ -63,7 +69,10 @@ class Cage:
 
     def scene(self, lodestone, count, **keys):
         random = self.random
-        law = {"bounce": float(random.choice([0, 0.5, 1])), "friction": float(random.choice([0, 0.5]))}
+        law = {
+            "bounce": float(random.choice([0, 0.5, 1])),
+            "friction": float(random.choice([0, 0.5])),
+        }
         pull = [0, -self.scale * float(random.choice([0, 10, 500])), 0]
         starts, velocities = self.shots(count)
         return {

@@ -11,7 +11,7 @@ def obj(vertices, triangles):
 
 
 def mesh_collider(lodestone, vertices, triangles, name="mesh", **keys):
-    """`vertices` may be a function of the frame, and `frames` then says how many files there are."""
+    """`vertices` may be a function of the frame, for which `frames` files are written."""
     if not callable(vertices):
         lodestone.write(f"{name}.obj", obj(vertices, triangles))
         return {"type": "mesh", "file": f"{name}.obj"} | keys
@@ -92,3 +92,12 @@ def distances(points, vertices, triangles):
         heights = np.abs((points[over_face] - corners[0]) @ normal) / np.linalg.norm(normal)
         nearest[over_face] = heights.clip(max=nearest[over_face])
     return nearest
+
+
+def binary_ply(vertices, triangles):
+    faces = np.empty(len(triangles), [("count", "u1"), ("corners", "<i4", 3)])
+    faces["count"], faces["corners"] = 3, triangles
+    header = f"ply\nformat binary_little_endian 1.0\nelement vertex {len(vertices)}\n"
+    header += "".join(f"property float {axis}\n" for axis in "xyz")
+    header += f"element face {len(faces)}\nproperty list uchar int vertex_indices\nend_header\n"
+    return header.encode() + np.asarray(vertices, "<f4").tobytes() + faces.tobytes()

@@ -48,7 +48,17 @@ def test_meshes(name, path, count):
 
 
 def test_the_whole_shot_is_its_visible_objects_in_order_of_path():
-    names = "blinking emitter floor growing left figure mirrored twice_mirrored right".split()
+    names = [
+        "blinking",
+        "emitter",
+        "floor",
+        "growing",
+        "left",
+        "figure",
+        "mirrored",
+        "twice_mirrored",
+        "right",
+    ]
     clip = samples(SHOT, "mesh", fps=24)
     assert [sample.frame for sample in clip] == FRAMES
     assert [sample.topology for sample in clip] == [0, 0, 2, 2, 4]

@@ -1,5 +1,7 @@
 """After a step each particle is on the free side of every collider, and has passed through none."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from collider_promise import faults
@@ -18,7 +20,10 @@ PROFILES = [
     Profile("euler", substeps=7),
     Profile("leapfrog", "fast", substeps=4, kernel=True),
 ]
-BAKES = 80 if FULL else 2
+WITH_GEOMETRY = [replace(each, meshes=True, turns=i % 2 == 0) for i, each in enumerate(PROFILES)]
+WITH_GEOMETRY += [replace(each, turns=True) for each in PROFILES[:4]]
+CASES = [(seed, PROFILES) for seed in range(80 if FULL else 2)]
+CASES += [(seed, WITH_GEOMETRY) for seed in (range(60) if FULL else (0, 8))]
 SCENES_A_BAKE = 25
 
 
@@ -29,9 +34,9 @@ def bake_frames(lodestone, bake, env=None):
     return lodestone.bake(bake.json(), env=env)
 
 
-@pytest.mark.parametrize("seed", range(BAKES))
-def test_random_scenes_keep_the_promise(plain_lodestone, seed):
-    bake = Bake(seed, PROFILES[seed % len(PROFILES)], SCENES_A_BAKE)
+@pytest.mark.parametrize(("seed", "profiles"), CASES)
+def test_random_scenes_keep_the_promise(plain_lodestone, seed, profiles):
+    bake = Bake(seed, profiles[seed % len(profiles)], SCENES_A_BAKE)
     frames = bake_frames(plain_lodestone, bake)
     for scene in bake.scenes:
         assert len(frames[scene.first + 1]) > 0

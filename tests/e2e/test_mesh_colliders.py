@@ -34,7 +34,9 @@ def rough_floor(tilt=(0, 0, 0)):
 def test_a_box_as_a_mesh_behaves_as_the_box_does(lodestone, inside):
     random = np.random.default_rng(1)
     starts = random.uniform(-0.45, 0.45, (2000, 3)) + [0, 0 if inside else 2, 0]
-    sources = [source_of(lodestone, P=np.float32(starts), v=np.float32(random.normal(size=(2000, 3))))]
+    sources = [
+        source_of(lodestone, P=np.float32(starts), v=np.float32(random.normal(size=(2000, 3))))
+    ]
     law = {"bounce": 0.6, "friction": 0.3, "size": [2, 1.6, 2.4], "rotate": [10, 30, 5]}
     box, mesh = (
         history(lodestone.bake(scene_of(sources, [collider | law], 30, 4)))
@@ -66,7 +68,9 @@ def test_a_sliding_particle_catches_on_no_edge(lodestone, radius, tilt):
     pushes = random.uniform(-2, 2, (9000, 3)) * [1, 0, 1]
     starts[:1000, 2], pushes[:1000, 2] = 0.5, 0
     starts, pushes, down = (turned(each, tilt) for each in (starts, pushes, [0, -10, 0]))
-    sources = [source_of(lodestone, P=np.float32(starts), v=np.float32(pushes)) | {"radius": radius}]
+    sources = [
+        source_of(lodestone, P=np.float32(starts), v=np.float32(pushes)) | {"radius": radius}
+    ]
     floor = mesh_collider(lodestone, *rough_floor(tilt), bounce=1, use_radius=True)
     scene = scene_of(sources, [floor], 25, 2, forces=[GRAVITY[0] | {"acceleration": down.tolist()}])
     last = lodestone.bake(scene)[24]
@@ -84,7 +88,9 @@ def test_friction_stops_a_slide_and_holds_on_a_slope(lodestone):
     reference.assert_matches(slide(0, 0.5, [5, 0, 0]), ([[2.5, 0, 0]], [[0, 0, 0]]), 2e-4)
     reference.assert_matches(slide(three_in_four, 0.8, [0, 0, 0]), ([[0, 0, 0]], [[0, 0, 0]]), 1e-4)
     downhill = (6 - 0.5 * 8) * np.array([[0.8, -0.6, 0]])
-    reference.assert_matches(slide(three_in_four, 0.5, [0, 0, 0]), (2 * downhill, 2 * downhill), 5e-4)
+    reference.assert_matches(
+        slide(three_in_four, 0.5, [0, 0, 0]), (2 * downhill, 2 * downhill), 5e-4
+    )
 
 
 @pytest.mark.parametrize("steepness", [0.3, 3, 20])
@@ -103,8 +109,12 @@ def test_particles_come_to_rest_in_a_crease_and_in_a_funnel(lodestone, steepness
 
 def test_a_deforming_mesh_passes_on_its_own_velocity(lodestone):
     vertices, triangles = sheet(4, size=4)
-    rising = mesh_collider(lodestone, lambda f: vertices + [0, f / 8, 0], triangles, frames=13, bounce=0.5)
-    last = lodestone.bake(scene_of([{"points": [[0.1, 0.75, 0.2]]}], [rising], 13, 3, forces=[]))[12]
+    rising = mesh_collider(
+        lodestone, lambda f: vertices + [0, f / 8, 0], triangles, frames=13, bounce=0.5
+    )
+    last = lodestone.bake(scene_of([{"points": [[0.1, 0.75, 0.2]]}], [rising], 13, 3, forces=[]))[
+        12
+    ]
     reference.assert_matches(last, ([[0.1, 0.75 + 4.5 / 4, 0.2]], [[0, 4.5, 0]]), 1e-4)
 
 
@@ -152,7 +162,10 @@ def test_spheres_keep_their_radius_from_faces_edges_and_corners(lodestone):
     collider = mesh_collider(lodestone, vertices, triangles, use_radius=True, bounce=0, friction=9)
     scene = scene_of([rain], [collider], 24, forces=[], output={"attributes": ["P", "pscale"]})
     gaps = np.array(
-        [distances(f["P"], vertices, triangles) - f["pscale"] for f in lodestone.bake(scene).values()]
+        [
+            distances(f["P"], vertices, triangles) - f["pscale"]
+            for f in lodestone.bake(scene).values()
+        ]
     )
     assert gaps.min() > 0
     assert (gaps.min(axis=0) < 1e-4).mean() > 0.9
@@ -188,7 +201,11 @@ def test_degenerate_triangles_are_harmless(lodestone):
     vertices = np.vstack([vertices, [[2, 0, 2], [2 + 1e-7, 0, 2], [0, 0, 0]]])
     spoilt = [[4, 4, 4], [0, 0, 8], [0, 4, 8], [4, 9, 8], [4, 10, 8], [9, 10, 4], [4, 11, 1]]
     rain = {"count": 3000, "shape": {"type": "line", "from": [-3, 1, -3], "to": [3, 1, 3]}}
-    sources = [rain, {"points": [[0, 0, 0], [2, 0, 2], [0, 1, 0]]}, rain | {"velocity": [0.5, 0, 0]}]
+    sources = [
+        rain,
+        {"points": [[0, 0, 0], [2, 0, 2], [0, 1, 0]]},
+        rain | {"velocity": [0.5, 0, 0]},
+    ]
     clean, dirty = (
         lodestone.bake(scene_of(sources, [mesh_collider(lodestone, vertices, each)], 24))[23]
         for each in (triangles, np.vstack([spoilt, triangles]))
@@ -207,7 +224,8 @@ def test_a_killing_mesh_takes_just_those_that_reach_it(lodestone):
 
 def test_a_mesh_that_changes_its_polygons_jumps_with_a_warning(lodestone):
     for frame in range(6):
-        mesh_collider(lodestone, *sheet(1 + frame // 2, lambda x, z: 0 * x - frame // 2), f"f.{frame:04d}")
+        vertices, triangles = sheet(1 + frame // 2)
+        mesh_collider(lodestone, vertices - [0, frame // 2, 0], triangles, f"f.{frame:04d}")
     scene = scene_of([{"points": [[0.1, 0.01, 0.2]], "velocity": [0, -500, 0]}], [], 6)
     scene["colliders"] = [{"type": "mesh", "file": "f.####.obj", "bounce": 0}]
     scene["forces"] = [{"type": "gravity", "acceleration": [0, -1e4, 0]}]

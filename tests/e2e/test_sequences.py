@@ -1,7 +1,6 @@
 """Inputs that change with time: what they give, and what a bake knows of them."""
 
 import os
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -256,13 +255,8 @@ def test_memory_does_not_grow_with_the_length_of_a_sequence(plain_lodestone):
 
     def peak(frames):
         scene = scene_of({"file": "a.####.npy"}, time={"frames": frames}, particles=[{"count": 1}])
-        command = [lodestone.program, "run", lodestone.write("s.json", scene), "-q", "--force"]
-        command += ["--frames", str(frames - 1), "-o", f"out{frames}"]
-        environment = lodestone.environment | {"LODESTONE_VALIDATE": "0"}
-        with subprocess.Popen(command, cwd=lodestone.folder, env=environment) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-        assert status == 0
-        return usage.ru_maxrss * 1024
+        lodestone.write("s.json", scene)
+        return lodestone.measure("run", "s.json", "--force", "--frames", frames - 1)[1]
 
     short = peak(10)
     assert peak(most) - short < 25 * 50000 * 12
