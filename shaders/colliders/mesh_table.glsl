@@ -36,11 +36,14 @@ struct LsCourse {
     mat3 corners, motion;
 };
 
+mat3 ls_fixed_corners(LsMesh mesh, uvec4 face) {
+    uvec3 places = mesh.start.vertices.x + face.xyz;
+    return mat3(ls_vec3(ls_vertices[places.x]), ls_vec3(ls_vertices[places.y]), ls_vec3(ls_vertices[places.z]));
+}
+
 LsCourse ls_course(LsMesh mesh, uvec4 face) {
-    uint first = mesh.start.vertices.x;
     if (ls_is_fixed(mesh))
-        return LsCourse(mat3(ls_vec3(ls_vertices[first + face.x]), ls_vec3(ls_vertices[first + face.y]),
-                             ls_vec3(ls_vertices[first + face.z])), mat3(0.0));
+        return LsCourse(ls_fixed_corners(mesh, face), mat3(0.0));
     mat3 corners = ls_corners(mesh.start, face);
     return LsCourse(corners, ls_corners(mesh.end, face) - corners);
 }

@@ -22,5 +22,6 @@ shader_files += files(
   'mesh_solver.glsl',
   'mesh_sweep.glsl',
   'mesh_table.glsl',
+  'mesh_walk.glsl',
   'triangle_sweep.glsl',
 )

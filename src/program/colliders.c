@@ -225,6 +225,7 @@ void colliders_declare_surfaces(const Program *program, Glsl *glsl) {
     glsl_define(glsl, "MESHES_MOVE", any(scene, is_moving_mesh));
     glsl_include(glsl, "mesh_table.glsl");
     glsl_include(glsl, "triangle_sweep.glsl");
+    glsl_include(glsl, "mesh_walk.glsl");
     glsl_include(glsl, "mesh_sweep.glsl");
 }
 
