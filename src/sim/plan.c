@@ -1,6 +1,7 @@
 #include "sim/plan.h"
 
 #include "base/tuning.h"
+#include "program/mesh_colliders.h"
 #include "program/portable.h"
 #include "program/sources.h"
 #include "scene/births.h"
@@ -60,6 +61,9 @@ static void choose_shape(const Program *program, const GpuInfo *device, uint64_t
         if (fast && !few && attractors <= CACHED_ATTRACTORS)
             group_size = (uint32_t)size_max(device->limits.subgroup_size, 32);
     }
+    /* Walks of a mesh differ in length, and a group holds its registers until the longest ends. */
+    if (!cpu && mesh_colliders_count(program->scene) > 0)
+        group_size = (uint32_t)size_max(device->limits.subgroup_size, 32);
     /* Each group copies the attractors to its shared memory, so there should be few groups. */
     if (!cpu && fast && program->scene->kernel_count > 0 && attractors > CACHED_ATTRACTORS &&
         rows >= GPU_BUSY_ROWS)

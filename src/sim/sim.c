@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "frame/width.h"
+#include "program/mesh_colliders.h"
 #include "scene/births.h"
 #include "sim/measure.h"
 #include "sim/restore.h"
@@ -30,10 +31,13 @@ static Status loops_error(const Sim *sim, Error *error) {
     const Scene *scene = sim->engine.program->scene;
     return error_set(error, STATUS_DEVICE,
                      "%s: %s needs more than the %u loop iterations that %s (lavapipe) allows one "
-                     "particle at a time; use a GPU or another driver, or shorten the loops",
+                     "particle at a time; use a GPU or another driver, or shorten the loops%s",
                      scene->kernel_count == 1 ? scene->kernels[0].path : scene->path,
                      scene->kernel_count > 0 ? "a kernel" : "a step",
-                     device->limits.loop_iterations, device->name);
+                     device->limits.loop_iterations, device->name,
+                     mesh_colliders_count(scene) > 0
+                         ? "; a mesh collider's are shorter with more substeps or fewer triangles"
+                         : "");
 }
 
 static Status measure(Sim *sim, Error *error) {

@@ -4,6 +4,7 @@ import os
 
 import numpy as np
 import pytest
+from drivers import DRIVERS
 from harness import FULL
 from mesh_cages import Cage
 from meshes import binary_ply, sheet
@@ -79,3 +80,19 @@ def test_memory_does_not_grow_with_the_length_of_a_mesh_sequence(plain_lodestone
     device, host = -bytes_used(10) + bytes_used(most)
     assert device == 0
     assert host < 10 * len(vertices) * 12
+
+
+def test_a_walk_that_lavapipe_cuts_short_is_never_silent(plain_lodestone):
+    """The one triangle in the particle's way is among many that it just misses."""
+    vertices = [[0, 0, 0], [1, 0, 0], [0, 0, 1], [1, 0, 1]]
+    triangles = [[0, 1, 2]] * 60000 + [[1, 2, 3]] + [[0, 1, 2]] * 60000
+    plain_lodestone.write("pile.ply", binary_ply(vertices, triangles))
+    scene = {
+        "time": {"frames": 2},
+        "particles": [{"points": [[0.7, 1, 0.7]], "velocity": [0, -100, 0]}],
+        "colliders": [{"type": "mesh", "file": "pile.ply", "bounce": 0}],
+    }
+    assert plain_lodestone.bake(scene, env=DRIVERS["swiftshader"])[1]["P"][0, 1] > 0
+    said = plain_lodestone("run", "scene.json", env=DRIVERS["lavapipe"], code=3).stderr
+    assert "loop iterations" in said
+    assert "a mesh collider" in said
