@@ -301,8 +301,8 @@ static Status read_mesh(const char *bytes, size_t size, const char *path, Frame 
     ObjReader reader = {.rest = span_of(bytes, size),
                         .faces = faces && faces->wanted != FACES_NONE ? faces : NULL,
                         .wants_values = faces && faces_want_values(faces),
-                        .uv = {{"uv", ATTRIBUTE_VEC2}, "texture coordinate"},
-                        .normals = {{"N", ATTRIBUTE_VEC3}, "normal"}};
+                        .uv = {{"uv", ATTRIBUTE_VEC2, ROLE_NONE}, "texture coordinate"},
+                        .normals = {{"N", ATTRIBUTE_VEC3, ROLE_NONE}, "normal"}};
     Status status = read_all(&reader, path, faces && faces->may_be_empty, frame, error);
     Text *texts[] = {&reader.positions, &reader.colors,         &reader.uv.values,
                      &reader.uv.uses,   &reader.normals.values, &reader.normals.uses};

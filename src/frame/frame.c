@@ -13,15 +13,15 @@ const AttributeTypeInfo ATTRIBUTE_TYPES[ATTRIBUTE_FRAME_TYPE_COUNT] = {
 };
 
 const Attribute BUILTIN_ATTRIBUTES[BUILTIN_COUNT] = {
-    [BUILTIN_P] = {"P", ATTRIBUTE_VEC3},
-    [BUILTIN_V] = {"v", ATTRIBUTE_VEC3},
-    [BUILTIN_ID] = {"id", ATTRIBUTE_INT},
-    [BUILTIN_AGE] = {"age", ATTRIBUTE_FLOAT},
-    [BUILTIN_LIFE] = {"life", ATTRIBUTE_FLOAT},
-    [BUILTIN_MASS] = {"mass", ATTRIBUTE_FLOAT},
-    [BUILTIN_PSCALE] = {"pscale", ATTRIBUTE_FLOAT},
-    [BUILTIN_CD] = {"Cd", ATTRIBUTE_VEC3},
-    [BUILTIN_ALPHA] = {"Alpha", ATTRIBUTE_FLOAT},
+    [BUILTIN_P] = {"P", ATTRIBUTE_VEC3, ROLE_NONE},
+    [BUILTIN_V] = {"v", ATTRIBUTE_VEC3, ROLE_NONE},
+    [BUILTIN_ID] = {"id", ATTRIBUTE_INT, ROLE_NONE},
+    [BUILTIN_AGE] = {"age", ATTRIBUTE_FLOAT, ROLE_NONE},
+    [BUILTIN_LIFE] = {"life", ATTRIBUTE_FLOAT, ROLE_NONE},
+    [BUILTIN_MASS] = {"mass", ATTRIBUTE_FLOAT, ROLE_NONE},
+    [BUILTIN_PSCALE] = {"pscale", ATTRIBUTE_FLOAT, ROLE_NONE},
+    [BUILTIN_CD] = {"Cd", ATTRIBUTE_VEC3, ROLE_NONE},
+    [BUILTIN_ALPHA] = {"Alpha", ATTRIBUTE_FLOAT, ROLE_NONE},
 };
 
 static int find_name(const Attribute *attributes, size_t count, const char *name) {

@@ -37,9 +37,19 @@ typedef struct AttributeTypeInfo {
 
 extern const AttributeTypeInfo ATTRIBUTE_TYPES[ATTRIBUTE_FRAME_TYPE_COUNT];
 
+/* What the components mean, which says how they follow a change of axes or of units. */
+typedef enum AttributeRole {
+    ROLE_NONE,
+    ROLE_VECTOR,     /* of a vec3 */
+    ROLE_NORMAL,     /* of a vec3 */
+    ROLE_POINT,      /* of a vec3 */
+    ROLE_QUATERNION, /* of a vec4: x, y, z, w */
+} AttributeRole;
+
 typedef struct Attribute {
     char name[FRAME_NAME_CAPACITY];
     AttributeType type;
+    AttributeRole role;
 } Attribute;
 
 static inline size_t attribute_component_bytes(AttributeType type) {

@@ -132,8 +132,8 @@ static void fill_attribute(const Rows *rows, const Attribute *attribute, const V
 }
 
 static void fill_group(const Program *program, const Rows *rows, const float *offsets) {
-    static const Attribute weight = {"weight", ATTRIBUTE_FLOAT};
-    static const Attribute kill_radius = {"kill_radius", ATTRIBUTE_FLOAT};
+    static const Attribute weight = {"weight", ATTRIBUTE_FLOAT, ROLE_NONE};
+    static const Attribute kill_radius = {"kill_radius", ATTRIBUTE_FLOAT, ROLE_NONE};
     fill_positions(rows, offsets, program->attractors.low_plane);
     fill_attribute(rows, &weight, &rows->group->weight, ATTRACTOR_WEIGHT_WORD, WEIGHT_STREAM);
     if (program->attractors.words > ATTRACTOR_KILL_RADIUS_WORD)

@@ -6,9 +6,9 @@
 #include <math.h>
 
 const Attribute HERITAGES[] = {
-    [HERITAGE_CD] = {"Cd", ATTRIBUTE_VEC3},
-    [HERITAGE_N] = {"N", ATTRIBUTE_VEC3},
-    [HERITAGE_UV] = {"uv", ATTRIBUTE_VEC2},
+    [HERITAGE_CD] = {"Cd", ATTRIBUTE_VEC3, ROLE_NONE},
+    [HERITAGE_N] = {"N", ATTRIBUTE_VEC3, ROLE_NONE},
+    [HERITAGE_UV] = {"uv", ATTRIBUTE_VEC2, ROLE_NONE},
 };
 
 static void read_heritage(Reader *reader, const Node *node, const Key *key, void *record) {

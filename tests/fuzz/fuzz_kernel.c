@@ -16,9 +16,9 @@ static const Uniform UNIFORMS[] = {
 };
 static const SceneKernel KERNEL = {path, "kernel", UNIFORMS, COUNT_OF(UNIFORMS)};
 static const CustomAttribute CUSTOM[] = {
-    {.attribute = {"heat", ATTRIBUTE_FLOAT}},
-    {.attribute = {"trail0", ATTRIBUTE_VEC3}, .array = "trail", .size = 2},
-    {.attribute = {"trail1", ATTRIBUTE_VEC3}, .array = "trail", .size = 2},
+    {.attribute = {"heat", ATTRIBUTE_FLOAT, ROLE_NONE}},
+    {.attribute = {"trail0", ATTRIBUTE_VEC3, ROLE_NONE}, .array = "trail", .size = 2},
+    {.attribute = {"trail1", ATTRIBUTE_VEC3, ROLE_NONE}, .array = "trail", .size = 2},
 };
 static const Source GRID = {.count = 6, .shape = {.resolution = {3, 1, 2}}};
 

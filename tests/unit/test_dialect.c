@@ -22,7 +22,7 @@ static const Uniform UNIFORMS[] = {
     {"zero", "s.json:5:1: zero", .parts = &ZERO, .part_count = 1},
 };
 static const SceneKernel KERNEL = {"k.glsl", "s.json:1:1: kernel", UNIFORMS, COUNT_OF(UNIFORMS)};
-static const CustomAttribute CUSTOM = {.attribute = {"heat", ATTRIBUTE_FLOAT}};
+static const CustomAttribute CUSTOM = {.attribute = {"heat", ATTRIBUTE_FLOAT, ROLE_NONE}};
 static const Scene SCENE = {.path = "s.json",
                             .kernels = &KERNEL,
                             .kernel_count = 1,
@@ -278,7 +278,7 @@ TEST(neighbours_need_their_key_unless_the_name_is_the_scenes) {
     for (size_t i = 0; i < COUNT_OF(USES); i++)
         assert_fails(translate_in(&scene, USES[i], &dialect, error), STATUS_INVALID,
                      "add \"neighbors\": {\"radius\"");
-    scene.attributes = &(const CustomAttribute){.attribute = {"Nebr", ATTRIBUTE_UINT}};
+    scene.attributes = &(const CustomAttribute){.attribute = {"Nebr", ATTRIBUTE_UINT, ROLE_NONE}};
     assert_ok(translate_in(&scene, MAIN("Nebr[id] = TDIn_Nebr() + 1u;"), &dialect, error));
     assert_int_equal(dialect->writes, HEAT);
     assert_false(dialect->lists_neighbors);

@@ -16,27 +16,28 @@ static const FormatContext CONTEXT = {"test", 24, 1, 'Y'};
 
 /* Built-ins out of order, every type, and custom names that a reader might take for others. */
 static const Attribute EVERYTHING[] = {
-    {"heat", ATTRIBUTE_FLOAT},   {"Cd", ATTRIBUTE_VEC3},
-    {"id", ATTRIBUTE_INT},       {"P", ATTRIBUTE_VEC3},
-    {"uv", ATTRIBUTE_VEC2},      {"pscale", ATTRIBUTE_FLOAT},
-    {"orient", ATTRIBUTE_VEC4},  {"Alpha", ATTRIBUTE_FLOAT},
-    {"kind", ATTRIBUTE_INT},     {"flags", ATTRIBUTE_UINT},
-    {"v", ATTRIBUTE_VEC3},       {"age", ATTRIBUTE_FLOAT},
-    {"life", ATTRIBUTE_FLOAT},   {"mass", ATTRIBUTE_FLOAT},
-    {"radius", ATTRIBUTE_FLOAT}, {"x", ATTRIBUTE_FLOAT},
-    {"uv_x", ATTRIBUTE_INT},     {"uv_y", ATTRIBUTE_FLOAT},
-    {"widths", ATTRIBUTE_FLOAT}, {"displayColor", ATTRIBUTE_VEC2},
-    {"offsets", ATTRIBUTE_UINT}, {"color", ATTRIBUTE_VEC4},
-    {"extent", ATTRIBUTE_VEC3},
+    {"heat", ATTRIBUTE_FLOAT, ROLE_NONE},   {"Cd", ATTRIBUTE_VEC3, ROLE_NONE},
+    {"id", ATTRIBUTE_INT, ROLE_NONE},       {"P", ATTRIBUTE_VEC3, ROLE_NONE},
+    {"uv", ATTRIBUTE_VEC2, ROLE_NONE},      {"pscale", ATTRIBUTE_FLOAT, ROLE_NONE},
+    {"orient", ATTRIBUTE_VEC4, ROLE_NONE},  {"Alpha", ATTRIBUTE_FLOAT, ROLE_NONE},
+    {"kind", ATTRIBUTE_INT, ROLE_NONE},     {"flags", ATTRIBUTE_UINT, ROLE_NONE},
+    {"v", ATTRIBUTE_VEC3, ROLE_NONE},       {"age", ATTRIBUTE_FLOAT, ROLE_NONE},
+    {"life", ATTRIBUTE_FLOAT, ROLE_NONE},   {"mass", ATTRIBUTE_FLOAT, ROLE_NONE},
+    {"radius", ATTRIBUTE_FLOAT, ROLE_NONE}, {"x", ATTRIBUTE_FLOAT, ROLE_NONE},
+    {"uv_x", ATTRIBUTE_INT, ROLE_NONE},     {"uv_y", ATTRIBUTE_FLOAT, ROLE_NONE},
+    {"widths", ATTRIBUTE_FLOAT, ROLE_NONE}, {"displayColor", ATTRIBUTE_VEC2, ROLE_NONE},
+    {"offsets", ATTRIBUTE_UINT, ROLE_NONE}, {"color", ATTRIBUTE_VEC4, ROLE_NONE},
+    {"extent", ATTRIBUTE_VEC3, ROLE_NONE},
 };
-static const Attribute POSITIONS[] = {{"P", ATTRIBUTE_VEC3}};
-static const Attribute LOOKALIKES[] = {
-    {"P", ATTRIBUTE_VEC3}, {"radius", ATTRIBUTE_FLOAT}, {"velocity", ATTRIBUTE_VEC3}};
+static const Attribute POSITIONS[] = {{"P", ATTRIBUTE_VEC3, ROLE_NONE}};
+static const Attribute LOOKALIKES[] = {{"P", ATTRIBUTE_VEC3, ROLE_NONE},
+                                       {"radius", ATTRIBUTE_FLOAT, ROLE_NONE},
+                                       {"velocity", ATTRIBUTE_VEC3, ROLE_NONE}};
 
-static const Attribute DOUBLES[] = {{"id", ATTRIBUTE_INT},
-                                    {"P", ATTRIBUTE_DVEC3},
-                                    {"pscale", ATTRIBUTE_FLOAT},
-                                    {"v", ATTRIBUTE_DVEC3}};
+static const Attribute DOUBLES[] = {{"id", ATTRIBUTE_INT, ROLE_NONE},
+                                    {"P", ATTRIBUTE_DVEC3, ROLE_NONE},
+                                    {"pscale", ATTRIBUTE_FLOAT, ROLE_NONE},
+                                    {"v", ATTRIBUTE_DVEC3, ROLE_NONE}};
 
 static Frame *make_frame(const Attribute *attributes, size_t count, size_t rows, Error *error) {
     static const float special[] = {0, -0.0F, FLT_MAX, -FLT_MAX, FLT_TRUE_MIN, 1, 0.5F};
@@ -127,7 +128,7 @@ TEST(every_attribute_reads_back_with_its_name_type_and_bits) {
 }
 
 TEST(the_most_attributes_with_the_longest_names_read_back) {
-    Attribute attributes[FRAME_MAX_ATTRIBUTES] = {{"P", ATTRIBUTE_VEC3}};
+    Attribute attributes[FRAME_MAX_ATTRIBUTES] = {{"P", ATTRIBUTE_VEC3, ROLE_NONE}};
     for (int i = 1; i < FRAME_MAX_ATTRIBUTES; i++) {
         snprintf(attributes[i].name, FRAME_NAME_CAPACITY, "a%062d", i);
         attributes[i].type = ATTRIBUTE_VEC4;
@@ -211,7 +212,7 @@ TEST(what_a_format_cannot_hold_is_refused_by_name) {
     assert_fails(encode(format_find("usdc"), &frame->source, &file, error), STATUS_INVALID,
                  "usdc cannot hold particles without positions");
     assert_ok(format_check(format_find("ply"), &frame->source.info, error));
-    frame->source.info.attributes[0] = (Attribute){"it's", ATTRIBUTE_FLOAT};
+    frame->source.info.attributes[0] = (Attribute){"it's", ATTRIBUTE_FLOAT, ROLE_NONE};
     assert_fails(encode(format_find("npy"), &frame->source, &file, error), STATUS_INVALID, "it's");
     assert_null(format_find("csv"));
     frame_destroy(frame);

@@ -33,15 +33,15 @@ static const struct {
     Attribute ours;
     double factor;
 } MEANINGS[] = {
-    {".velocities", {"v", ATTRIBUTE_VEC3}, 1},
-    {".pointIds", {"id", ATTRIBUTE_INT}, 1},
-    {".widths", {"pscale", ATTRIBUTE_FLOAT}, .5},
-    {"widths", {"pscale", ATTRIBUTE_FLOAT}, .5},
-    {"width", {"pscale", ATTRIBUTE_FLOAT}, .5},
-    {"N", {"N", ATTRIBUTE_VEC3}, 1},
-    {"normal", {"N", ATTRIBUTE_VEC3}, 1},
-    {"uv", {"uv", ATTRIBUTE_VEC2}, 1},
-    {"st", {"uv", ATTRIBUTE_VEC2}, 1},
+    {".velocities", {"v", ATTRIBUTE_VEC3, ROLE_NONE}, 1},
+    {".pointIds", {"id", ATTRIBUTE_INT, ROLE_NONE}, 1},
+    {".widths", {"pscale", ATTRIBUTE_FLOAT, ROLE_NONE}, .5},
+    {"widths", {"pscale", ATTRIBUTE_FLOAT, ROLE_NONE}, .5},
+    {"width", {"pscale", ATTRIBUTE_FLOAT, ROLE_NONE}, .5},
+    {"N", {"N", ATTRIBUTE_VEC3, ROLE_NONE}, 1},
+    {"normal", {"N", ATTRIBUTE_VEC3, ROLE_NONE}, 1},
+    {"uv", {"uv", ATTRIBUTE_VEC2, ROLE_NONE}, 1},
+    {"st", {"uv", ATTRIBUTE_VEC2, ROLE_NONE}, 1},
 };
 
 static const char *const SCOPE_NAMES[SCOPE_COUNT] = {"vtx", "fvr", "var", "uni", "con"};

@@ -49,8 +49,8 @@ static void append_piece(Text *text, const FrameInfo *info) {
     text_append(text, "      </PointData>\n      <Points>\n");
     append_array(text, &info->attributes[position], position_offset);
     text_append(text, "      </Points>\n      <Verts>\n");
-    append_array(text, &(Attribute){"connectivity", ATTRIBUTE_INT}, offset);
-    append_array(text, &(Attribute){"offsets", ATTRIBUTE_INT},
+    append_array(text, &(Attribute){"connectivity", ATTRIBUTE_INT, ROLE_NONE}, offset);
+    append_array(text, &(Attribute){"offsets", ATTRIBUTE_INT, ROLE_NONE},
                  offset + sizeof(uint64_t) + info->count * sizeof(int32_t));
     text_append(text, "      </Verts>\n    </Piece>\n");
 }
