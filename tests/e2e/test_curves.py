@@ -144,6 +144,14 @@ def test_the_adaptive_integrator_sees_a_moving_curve_within_a_step(lodestone):
     assert_allclose(adaptive[8]["P"], fine[8]["P"], atol=2e-5)
 
 
+def test_a_curve_may_be_empty_or_a_single_point_for_a_while(lodestone):
+    for frame, rows in enumerate(["", "0,0,0\n", "0,0,0\n0,0,0\n", "0,0,0\n0,9,0\n", ""]):
+        lodestone.write(f"c.{frame}.csv", "x,y,z\n" + rows)
+    scene = {"integrator": "direct", "time": {"frames": 6}, "particles": [{"count": 1}]}
+    frames = lodestone.bake(scene | {"forces": [LAW | {"file": "c.#.csv"}]})
+    assert [frame["v"][0, 1] for frame in frames.values()] == [0, 0, 0, 0, 2, 0]
+
+
 def test_a_stream_goes_round_a_loop(lodestone):
     angles = np.linspace(0, 2 * np.pi, 65)
     loop = np.column_stack([np.cos(angles), np.sin(angles), 0 * angles]).round(6)

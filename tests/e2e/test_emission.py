@@ -294,10 +294,12 @@ def test_attractors_are_scattered_over_and_through_a_mesh(lodestone):
     assert_allclose(np.abs(own[1000:] - 0.5).max(axis=1), 0.5, atol=1e-5)
 
 
-def test_what_is_born_on_a_collider_stays_outside_it(lodestone):
+@pytest.mark.parametrize(("deforms", "turns"), [(True, True), (False, True), (False, False)])
+def test_what_is_born_on_a_collider_stays_outside_it(lodestone, deforms, turns):
     directions, triangles = ball(14)
     meshes = [(directions * (1 + 0.2 * np.sin(frame)), triangles) for frame in range(7)]
-    mesh = sequence(lodestone, meshes) | {"rotate": keyed([0, 0, 0], [100, 200, 0])}
+    mesh = sequence(lodestone, meshes) if deforms else still(lodestone, *meshes[6])
+    mesh |= {"center": CENTER, "rotate": keyed([0, 0, 0], [100, 200, 0]) if turns else [25, 50, 0]}
     kinds = [{"rate": 8000}, {"count": 300}, {"count": 300, "at": "2f"}]
     scene = {
         "time": {"frames": 7, "substeps": 2},
@@ -305,7 +307,7 @@ def test_what_is_born_on_a_collider_stays_outside_it(lodestone):
         "forces": [{"type": "gravity"}],
         "colliders": [mesh],
     }
-    points = lodestone.bake(scene)[6]["P"]
+    points = lodestone.bake(scene)[6]["P"] - CENTER
     assert not is_inside(points, turned(meshes[6][0], [25, 50, 0]), triangles).any()
 
 

@@ -131,3 +131,36 @@ def test_they_go_with_everything_else(lodestone):
     usual = lodestone.bake(scene)
     assert len(usual[2]) > 200
     assert bits(lodestone.bake(scene, env=tuning(staged=2))) == bits(usual)
+
+
+def test_all_that_they_read_is_in_the_fingerprint(lodestone):
+    def fingerprint(shape=(), source=(), goal=(), curve=(), dust=1, red=1, reach=1):
+        vertices, triangles = ball(9)
+        columns = named("dust red green blue", [[dust, red, 1, 1]] + [[1] * 4] * 8)
+        mesh = still(lodestone, vertices, triangles, **columns) | {"density": "dust"}
+        target = still(lodestone, vertices * reach, triangles, "target")
+        scene = {
+            "time": {"frames": 2},
+            "particles": [
+                {"count": 1, "shape": mesh | dict(shape), "inherit": ["Cd"]} | dict(source)
+            ],
+            "forces": [
+                {"type": "goal", "shape": target | dict(goal)},
+                {"type": "curve", "points": [[0, 0, 0], [1, 0, 0]]} | dict(curve),
+            ],
+        }
+        found = lodestone("info", lodestone.write("s.json", scene), "--json").json
+        return tuple(found["fingerprint"].items())
+
+    changes = [
+        *({name: 2} for name in ("dust", "red", "reach")),
+        *({part: {"rotate": [1, 0, 0]}} for part in ("shape", "goal", "curve")),
+        {"shape": {"density": "Cd.r"}},
+        {"source": {"inherit": []}},
+        {"source": {"normal_speed": 1}},
+        {"goal": {"fill": True}},
+        {"curve": {"points": [[0, 0, 0], [2, 0, 0]]}},
+    ]
+    assert len({fingerprint(**change) for change in [{}, *changes]}) == 1 + len(changes)
+    defaults = {"shape": {"rotate": [0, 0, 0], "fill": False}, "source": {"normal_speed": 0}}
+    assert fingerprint(**defaults) == fingerprint()
