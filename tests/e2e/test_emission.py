@@ -1,8 +1,10 @@
 """Births on turned shapes, and on meshes that are painted, filled or deforming."""
 
+import os
+
 import numpy as np
 import pytest
-from harness import ROOT
+from harness import FULL, ROOT
 from meshes import ball, cuboid, distances, is_inside, sheet, turned
 from numpy.testing import assert_allclose
 from printed_clips import samples
@@ -309,6 +311,22 @@ def test_what_is_born_on_a_collider_stays_outside_it(lodestone, deforms, turns):
     }
     points = lodestone.bake(scene)[6]["P"] - CENTER
     assert not is_inside(points, turned(meshes[6][0], [25, 50, 0]), triangles).any()
+
+
+def test_memory_does_not_grow_with_the_length_of_a_sequence(plain_lodestone):
+    lodestone, most = plain_lodestone, 1000 if FULL else 150
+    shape = sequence(lodestone, [sheet(100, size=size) for size in (1, 2)])
+    for frame in range(2, most + 1):
+        os.link(*(lodestone.folder / f"shape.{number:04d}.ply" for number in (frame % 2, frame)))
+    source = {"rate": 24, "shape": shape, "inherit_velocity": 1}
+
+    def peak(frames):
+        scene = {"particles": [source], "forces": [{"type": "goal", "shape": shape}]}
+        lodestone.write("s.json", scene | {"time": {"frames": frames}})
+        return lodestone.measure("run", "s.json", "--force", "--frames", frames - 1)[1]
+
+    short = min(peak(10), peak(10))  # the first also compiles
+    assert peak(most) - short < 25 * 500_000
 
 
 def mistakes(lodestone):

@@ -111,8 +111,9 @@ def test_frames_only_choose_what_is_written(lodestone):
     assert rarely[1].tobytes() == often[8].tobytes()
 
 
-def test_they_go_with_everything_else(lodestone):
+def test_they_go_with_everything_else(plain_lodestone):
     """A slot that a stage forgets, or a clash of names, shows when the passes are cut otherwise."""
+    lodestone = plain_lodestone
     lodestone.write("lift.glsl", main("force[id] += TDIn_N() * TDIn_uv().x * lodestone_random(0);"))
     scene = busy(lodestone, 0) | {"time": {"frames": 3, "preroll": 1}, "diagnostics": True}
     scene["forces"] += [
