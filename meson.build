@@ -3,7 +3,7 @@ project(
   'c',
   version: '1.0.0',
   meson_version: '>=1.0',
-  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=release'],
+  default_options: ['c_std=c11', 'cpp_std=c++17', 'warning_level=2', 'buildtype=release'],
 )
 
 cc = meson.get_compiler('c')
@@ -36,6 +36,37 @@ subdir('shaders')
 subdir('src')
 
 lodestone = executable('lodestone', cli_sources, dependencies: library_dependency, install: true)
+
+# Each module holds the one use of a library; see src/formats/modules/module.h.
+modules = {}
+wanted = get_option('modules').disable_auto_if(get_option('fuzz'))
+jpeg = dependency('libjpeg', required: wanted)
+if jpeg.found()
+  modules += {'jpeg.c': [jpeg]}
+endif
+if add_languages('cpp', native: false, required: wanted)
+  cxx = meson.get_compiler('cpp')
+  exr = dependency('OpenEXR', version: '>=3', include_type: 'system', required: wanted)
+  if exr.found()
+    modules += {'exr.cpp': [exr]}
+  endif
+  vdb = cxx.find_library('openvdb', has_headers: 'openvdb/version.h', required: wanted)
+  tbb = dependency('tbb', required: wanted)
+  if vdb.found() and tbb.found()
+    modules += {'vdb.cpp': [vdb, tbb, dependency('Imath', include_type: 'system', required: false)]}
+  endif
+endif
+foreach source, libraries : modules
+  shared_module(
+    'lodestone-' + source.split('.')[0],
+    'src/formats/modules' / source,
+    name_prefix: '',
+    dependencies: libraries,
+    install: true,
+    install_dir: 'lib/lodestone',
+  )
+endforeach
+
 subdir('packaging')
 
 if get_option('tests')

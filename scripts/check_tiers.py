@@ -31,7 +31,10 @@ FACILITIES = [
     ("cJSON", ["src/json"], r"cJSON_\w+"),
     ("shaderc", ["src/spirv"], r"shaderc_\w+"),
     ("Vulkan", ["src/gpu"], r"(vk|volk)[A-Z]\w+"),
-    ("libpng and giflib", ["src/preview"], r"png_\w+|[ED]?Gif\w+"),
+    ("libpng", ["src/preview", "src/formats/voxels/png.c"], r"png_\w+"),
+    ("giflib", ["src/preview"], r"[ED]?Gif\w+"),
+    ("libjpeg", ["src/formats/modules"], r"jpeg_\w+"),
+    ("loading modules", ["src/base", "src/gpu"], r"dl(open|sym)"),
     (
         "the heap",
         ["src/base"],

@@ -15,6 +15,8 @@ BUILD_PACKAGES=(
     libcjson-dev libxxhash-dev libpng-dev libgif-dev
     libvulkan1 mesa-vulkan-drivers
 )
+# For the modules that read OpenVDB, EXR and JPEG. libopenvdb-dev needs Boost, and does not say so.
+MODULE_PACKAGES=(g++ libopenvdb-dev libboost-dev libtbb-dev libopenexr-dev libjpeg-dev)
 
 say() {
     printf '==> %s\n' "$*"
@@ -46,10 +48,10 @@ need_packages() {
     local package missing=()
     if ! command -v apt-get >/dev/null; then
         say "Without apt-get, nothing is installed. This needs your system's equivalents of:"
-        echo "${BUILD_PACKAGES[*]} $*" | fold -s
+        echo "${BUILD_PACKAGES[*]} ${MODULE_PACKAGES[*]} $*" | fold -s
         return
     fi
-    for package in "${BUILD_PACKAGES[@]}" "$@"; do
+    for package in "${BUILD_PACKAGES[@]}" "${MODULE_PACKAGES[@]}" "$@"; do
         [[ $(dpkg-query -W -f '${db:Status-Abbrev}' "$package" 2>/dev/null) == *ii* ]] ||
             missing+=("$package")
     done

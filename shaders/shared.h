@@ -98,12 +98,25 @@
 #define LS_SHAPE_ORIENTED 32
 #define LS_SHAPE_PAINTED 64 /* it has a density */
 #define LS_SHAPE_MOVING 128
+#define LS_SHAPE_VOXELS 0x1000   /* a volume or an image... */
+#define LS_SHAPE_SEQUENCE 0x2000 /* ...that changes with time */
+#define LS_SHAPE_COLORED 0x4000  /* an image whose colours are inherited */
 
 /* The vectors of a force that has a shape: one of its own, the record, and a goal's geometry. */
 #define LS_FORCE_SHAPE 1U
 #define LS_CURVE_VECTORS (LS_FORCE_SHAPE + LS_SHAPE_WORDS / 4U)
 #define LS_GOAL_GEOMETRY LS_CURVE_VECTORS
 #define LS_GOAL_VECTORS (LS_GOAL_GEOMETRY + LS_GEOMETRY_VELOCITY)
+
+/* Those of `advect`: its strength and scale, and where its pose is. */
+#define LS_FLOW_POSE 1U
+#define LS_FLOW_VECTORS 2U
+
+/* What a kernel's sampler finds beyond its edges. */
+#define LS_EXTEND_HOLD 0U
+#define LS_EXTEND_ZERO 1U
+#define LS_EXTEND_REPEAT 2U
+#define LS_EXTEND_MIRROR 3U
 
 /* A birth parameter says how a newborn gets one value. It has four lower and four upper words. */
 #define LS_PARAMETER_MODE 0

@@ -13,6 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from accuracy import adaptive, extended
+from advect import advect
 from against import against, ci_against
 from bakes import bake, shots
 from forces import falloff, jax, kernel
@@ -37,6 +38,7 @@ USUAL: dict[str, Callable[[Bench], None]] = {
     "grains": grains,
     "colliders": colliders,
     "mesh": mesh,
+    "advect": advect,
     "births": births,
     "watchdog": watchdog,
     "adaptive": adaptive,

@@ -119,6 +119,10 @@ LsCradle ls_find_cradle(float share) {
                       ls_geometry(LS_GEOMETRY_AXIS), ls_geometry(LS_GEOMETRY_RADII));
     mat3 turn = ls_shape_turn(ls_geometry(LS_GEOMETRY_TURN), ls_geometry(LS_GEOMETRY_TURN + 1u));
     cradle.center = ls_geometry(LS_GEOMETRY_CENTER);
+#if LS_SOME_SHAPE(LS_SHAPE_SEQUENCE)
+    if (LS_SHAPE_IS(shape, LS_SHAPE_SEQUENCE))
+        shape.own.x = ls_choose_voxels(shape.pose_at, share);
+#endif
     cradle.point = ls_sample_shape(shape);
     cradle.axis = shape.axis;
 #if LS_SOME_SHAPE(LS_SHAPE_MESH)
@@ -217,6 +221,10 @@ void ls_place_and_launch(uint row, float share) {
     if ((ls_sources[ls_source + LS_SOURCE_INHERITS] & bit) != 0u)                                   \
         function(LS_THIS.field, cradle.shape, cradle.there);
     LS_INHERITED(LS_INHERIT)
+#if LS_SOME_SHAPE(LS_SHAPE_COLORED)
+    if (LS_SHAPE_IS(cradle.shape, LS_SHAPE_COLORED))
+        LS_THIS.Cd *= ls_pixel_color;
+#endif
 #if LS_READS_ATTRACTORS
     ls_sum_field(row);
 #endif

@@ -10,6 +10,7 @@ shader_files += files(
   'shape_point.glsl',
   'shape_ring.glsl',
   'shape_sphere.glsl',
+  'shape_voxels.glsl',
   'shapes.glsl',
   'site.glsl',
   'site_inside.glsl',

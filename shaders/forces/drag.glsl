@@ -1,7 +1,7 @@
 // Corrects the integrator's step to the exact solution of  dv/dt = a - k (v - wind),  with a the
 // step's mean acceleration. So it is stable for any k, and terminal speed does not depend on dt.
-void ls_apply_drag(inout LsParticle particle) {
-    vec4 air = ls_value(LS_CONSTANT_AIR);
+// `air` is the wind, and k.
+void ls_relax(inout LsParticle particle, vec4 air) {
     float x = air.w * particle.h;
     vec3 relative = particle.start_v - air.xyz, gained = ls_gained(particle);
     // With phi1 = (1 - e^-x) / x and phi2 = (1 - phi1) / x, these are 1 - phi1 and 1 - 2 phi2.
@@ -20,4 +20,8 @@ void ls_apply_drag(inout LsParticle particle) {
     // Euler moved by all of the gain, the others by half of it.
     float overshoot = 0.5 * (lost2 + float(LS_INTEGRATOR_EULER));
     ls_move(particle, -(particle.h * (lost1 * relative + overshoot * gained)));
+}
+
+void ls_apply_drag(inout LsParticle particle) {
+    ls_relax(particle, ls_value(LS_CONSTANT_AIR));
 }

@@ -1,4 +1,5 @@
 shader_files += files(
+  'advect.glsl',
   'curve.glsl',
   'drag.glsl',
   'flock.glsl',

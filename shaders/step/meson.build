@@ -7,6 +7,7 @@ shader_files += files(
   'field_potential.glsl',
   'kernel_api.glsl',
   'kernel_host.glsl',
+  'kernel_samplers.glsl',
   'kill_radius.glsl',
   'life.glsl',
   'motion.glsl',

@@ -9,6 +9,7 @@ library_sources += files(
   'hash.c',
   'link.c',
   'memory.c',
+  'module.c',
   'path.c',
   'place.c',
   'pool.c',
@@ -27,7 +28,7 @@ library_sources += files(
 )
 
 xxhash = dependency('libxxhash')
-library_dependencies += xxhash
+library_dependencies += [xxhash, dependency('dl')]
 if cc.has_function(
   'XXH3_64bits_update_dispatch',
   prefix: '#include <xxh_x86dispatch.h>',

@@ -148,5 +148,7 @@ Status describe_path(const Cli *cli, const char *path, JsonWriter *json, Error *
             return describe_json(cli, path, json, error);
     if (strcasecmp(path_extension(path), "abc") == 0)
         return describe_alembic(path, json, error);
+    if (voxels_recognize(path))
+        return describe_voxels(path, json, error);
     return describe_frame_file(path, json, error);
 }

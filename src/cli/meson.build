@@ -20,6 +20,7 @@ cli_sources = files(
   'describe_frame.c',
   'describe_scene.c',
   'describe_schedule.c',
+  'describe_voxels.c',
   'help.c',
   'help_completion.c',
   'help_manual.c',

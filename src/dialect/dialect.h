@@ -53,6 +53,9 @@ typedef struct Dialect {
     bool meets_neighbors, lists_neighbors; /* by lodestone_for_neighbors; by Nebr or NumNebrs */
     bool reads_drag, writes_drag, reads_drag_of_others; /* PartDrag, unless the scene declares it */
     bool may_index_outside_uniform; /* by something other than a constant in the array's range */
+    /* It names a sampler's type or function anywhere; it uses one. That of uniforms[i] in kernel k
+     * has no words, and is LS_SAMPLER_k_i. */
+    bool names_samplers, reads_samplers;
     DialectUniform *uniforms;
     size_t uniform_count;
     uint32_t uniform_words; /* of this kernel alone */

@@ -187,6 +187,8 @@ void functions_forward(Translation *translation, const Declaration *overload) {
 unsigned functions_result_width(const char *name) {
     const Function *function = find(name);
     GlslType type;
+    if (samplers_gives_texel(name))
+        return 4;
     if (!function || function->signatures[0] < 'a' ||
         !vocabulary_type(signature_type(function->signatures[0], 0), &type))
         return 0;

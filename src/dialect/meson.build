@@ -18,6 +18,7 @@ library_sources += files(
   'preprocess.c',
   'rewrite.c',
   'row_reads.c',
+  'samplers.c',
   'scopes.c',
   'sources.c',
   'structure.c',

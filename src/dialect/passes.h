@@ -122,6 +122,19 @@ const Uniform *uniforms_untyped(const Translation *translation, const Token *tok
 /* Checks the scene's values against the uniforms in use, and loads them in Translation.setup. */
 Status uniforms_load(Translation *translation);
 
+/* samplers.c */
+
+const char *samplers_type(const Sampler *sampler);
+bool samplers_is_type(const char *name);
+bool samplers_gives_texel(const char *name); /* is it a function that gives a vec4? */
+
+/* Is a free name one of the types or functions that are offered? Those are respelled. */
+bool samplers_offer(const Token *token);
+void samplers_rewrite(Translation *translation, Token *token);
+
+/* For a uniform that the kernel or the scene takes for a sampler. */
+Status samplers_load(Translation *translation, Declaration *declaration, const Uniform *uniform);
+
 /* fields.c */
 
 typedef enum FieldRole {

@@ -9,7 +9,8 @@ static bool is_engine_name(const char *name) {
 /* One of these drags many unknown names in its wake, so the first ends the translation. */
 static Status refuse_unsupported(Translation *translation) {
     for (const Token *token = translation->tokens.items + 1; token->kind != TOKEN_END; token++) {
-        const char *reason = token_is_free(token) ? vocabulary_refusal(token) : NULL;
+        const char *reason =
+            token_is_free(token) && !samplers_offer(token) ? vocabulary_refusal(token) : NULL;
         if (reason)
             return translation_fail(translation, token, "\"%s\": %s", token->symbol->text, reason);
     }
@@ -86,6 +87,8 @@ static void rewrite_free_name(Translation *translation, uint32_t at) {
     Token *token = &translation->tokens.items[at];
     if (token_is(token, "gl_GlobalInvocationID"))
         token->spelling = "uvec3(ls_row, 0u, 0u)";
+    else if (samplers_offer(token))
+        samplers_rewrite(translation, token);
     else if (token_is(token + 1, "("))
         rewrite_call(translation, at);
     else if (token_is(token + 1, "["))

@@ -50,6 +50,10 @@ static uint64_t element_words(const UniformType *type) {
 static bool type_from_scene(Translation *translation, const Uniform *uniform, UniformType *type) {
     uint64_t numbers = count_numbers(uniform), width = numbers / size_max(uniform->outer_length, 1);
     *type = (UniformType){.name = uniform->boolean ? "bool" : "float"};
+    if (uniform->sampler) {
+        type->name = samplers_type(uniform->sampler);
+        return true;
+    }
     if (uniform->type) {
         size_t length = strcspn(uniform->type, "[ ");
         const char *size = strchr(uniform->type, '[');
@@ -114,7 +118,7 @@ const Uniform *uniforms_untyped(const Translation *translation, const Token *tok
     if (!token->declaration || token->declaration != token->symbol->adopted)
         return NULL;
     const Uniform *uniform = uniforms_value(translation, token->symbol->text);
-    return uniform && !uniform->type ? uniform : NULL;
+    return uniform && !uniform->type && !uniform->sampler ? uniform : NULL;
 }
 
 static bool type_from_kernel(Translation *translation, const Declaration *declaration,
@@ -311,6 +315,8 @@ static Status settle(Translation *translation, Declaration *declaration) {
         report_missing(translation, name);
     if (!uniform || (declaration->type && !declaration->used))
         return STATUS_OK;
+    if (uniform->sampler || samplers_is_type(declaration->type_name))
+        return samplers_load(translation, declaration, uniform);
     UniformType type;
     if (!(declaration->type ? type_from_kernel(translation, declaration, &type)
                             : type_from_scene(translation, uniform, &type)))

@@ -7,7 +7,9 @@ typedef enum Position {
     BEFORE_NAME, /* as a type or qualifier */
 } Position;
 
-#define SAMPLERS "samplers and images are not supported; pass the data as attractors or uniforms"
+#define SAMPLERS                                                                                   \
+    "the only samplers are a sampler2D or sampler3D that has a \"file\" in the kernel's "          \
+    "\"uniforms\", read with texture, textureLod, texelFetch and textureSize"
 #define TOPOLOGY "primitives and vertices are not supported; Lodestone has only points"
 #define GROUPS "work groups are not supported, since each particle runs alone; use TDIndex()"
 

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "formats/mesh.h"
+#include "formats/voxels.h"
 
 enum {
     CLIP_MAX_FILES = 100 * 1000, /* of a sequence */
@@ -16,6 +17,7 @@ typedef enum ClipKind {
     CLIP_MESH,
     CLIP_POINTS,
     CLIP_CURVES,
+    CLIP_VOXELS, /* volumes or images */
 } ClipKind;
 
 /* Which is up in the file. Samples are always Y-up. */
@@ -32,7 +34,7 @@ typedef enum ClipColors {
 } ClipColors;
 
 typedef struct ClipRequest {
-    const char *file; /* it and `paths` must outlive the clip */
+    const char *file; /* it, `paths` and the grid's name must outlive the clip */
     const char *const *paths;
     size_t path_count;
     ClipKind kind;
@@ -42,6 +44,7 @@ typedef struct ClipRequest {
     /* The clip runs from the last sample at or before one to the first at or after the other. */
     double first_frame, last_frame;
     double fps;
+    VoxelRequest voxels; /* its axis and colour space are those above */
 } ClipRequest;
 
 typedef struct ClipSample {
@@ -51,6 +54,7 @@ typedef struct ClipSample {
     uint64_t vertex_count, triangle_count, line_count; /* some samples may be empty */
     float low[3], high[3]; /* of the vertices that are used; zero if none are */
     uint64_t digest;       /* of all that clip_read gives */
+    VoxelFacts voxels;
 } ClipSample;
 
 typedef struct Clip Clip;
@@ -90,6 +94,10 @@ unsigned clip_attribute_components(const Clip *clip, const char *name);
 
 /* Any number of threads may read at once. Fails if the file has changed since it was opened. */
 Status clip_read(const Clip *clip, size_t index, Mesh *mesh, Error *error);
+
+/* A clip of volumes or images has no meshes, and is read with this instead. */
+bool clip_has_voxels(const Clip *clip);
+Status clip_read_voxels(const Clip *clip, size_t index, Voxels *voxels, Error *error);
 
 typedef Status ClipVisitor(void *context, size_t index, Error *error);
 

@@ -1,4 +1,6 @@
 /* numpy's array file. A frame is a structured array with a field an attribute. */
+#include "formats/npy.h"
+
 #include "base/memory.h"
 #include "formats/descriptors.h"
 #include "formats/output.h"
@@ -117,19 +119,17 @@ static bool take_entry(Header *header) {
     return span_is(key, "fortran_order") && (header->fortran_order || take_mark(text, "False"));
 }
 
-static Status take_header(Span *file, Header *header, Table *table, Error *error) {
+static Status take_header(Span *file, Header *header, Error *error) {
     uint64_t version, length;
     if (!span_take_prefix(file, MAGIC) || !span_take_integer(file, 2, false, &version) ||
         !span_take_integer(file, version == 1 ? 2 : 4, false, &length) ||
         !span_take_bytes(file, length, &header->rest))
-        return error_set(error, STATUS_INVALID, "%s: the file is cut short in its npy header",
-                         table->path);
+        return error_set(error, STATUS_INVALID, "the file is cut short in its npy header");
     bool valid = version >= 1 && version <= 3 && take_mark(&header->rest, "{");
     for (int entry = 0; valid && entry < 3; entry++)
         valid = (entry == 0 || take_mark(&header->rest, ",")) && take_entry(header);
     if (!valid || !header->descr.at)
-        return error_set(error, STATUS_INVALID, "%s: the npy header is damaged", table->path);
-    table->literal = take_mark(&header->rest, "}");
+        return error_set(error, STATUS_INVALID, "the npy header is damaged");
     return STATUS_OK;
 }
 
@@ -232,7 +232,9 @@ static Status read_npy(const char *bytes, size_t size, const char *path, Frame *
     Span file = span_of(bytes, size);
     Header header = {0};
     Table table = {.path = path};
-    TRY(take_header(&file, &header, &table, error));
+    if (take_header(&file, &header, error) != STATUS_OK)
+        return error_prefix(error, "%s: ", path);
+    table.literal = take_mark(&header.rest, "}");
     Status status = span_starts_with(header.descr, "[")
                         ? add_structured(&header, file, &table, error)
                         : add_plain(&header, file, &table, error);
@@ -240,6 +242,46 @@ static Status read_npy(const char *bytes, size_t size, const char *path, Frame *
         status = table_finish(&table, frame, error);
     table_free(&table);
     return status;
+}
+
+bool npy_has_grid_shape(const char *bytes, size_t size) {
+    Span file = span_of(bytes, size);
+    Header header = {0};
+    return take_header(&file, &header, &(Error){0}) == STATUS_OK && header.shape.count > 2 &&
+           !span_starts_with(header.descr, "[");
+}
+
+static bool parse_plain_type(Span descr, Scalar *scalar) {
+    Span type;
+    uint64_t bytes;
+    if (!take_string(&descr, &type))
+        return false;
+    *scalar = (Scalar){SCALAR_FLOAT, 2, span_is(type, ">f2")};
+    return scalar->big_endian || span_is(type, "<f2") ||
+           (parse_type(type, scalar, &bytes) && scalar->kind);
+}
+
+Status npy_parse_array(const char *bytes, size_t size, NpyArray *array, Error *error) {
+    Span file = span_of(bytes, size);
+    Header header = {0};
+    TRY(take_header(&file, &header, error));
+    *array = (NpyArray){.dimensions = header.shape.count, .data = file.at};
+    if (!parse_plain_type(header.descr, &array->scalar))
+        return error_set(error, STATUS_INVALID,
+                         "cannot read the numpy type %.*s; save a plain array of floats",
+                         SPAN_SHOWN(header.descr));
+    if (header.shape.product > span_length(file) / array->scalar.bytes)
+        return error_set(error, STATUS_INVALID,
+                         "the file is cut short: its header promises %" PRIu64
+                         " numbers, and %zu bytes follow",
+                         header.shape.product, span_length(file));
+    for (uint64_t i = 0, stride = array->scalar.bytes; i < array->dimensions; i++) {
+        size_t axis = header.fortran_order ? i : array->dimensions - 1 - i;
+        array->sizes[axis] = header.shape.sizes[axis];
+        array->strides[axis] = stride;
+        stride *= array->sizes[axis];
+    }
+    return STATUS_OK;
 }
 
 const Format FORMAT_NPY = {

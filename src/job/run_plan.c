@@ -138,7 +138,8 @@ RunEstimate run_estimate(const RunOptions *options, const Program *program, cons
 }
 
 void run_foresee_memory(Run *run, const Program *program, const RunEstimate *estimate) {
-    if (estimate->sim.device_bytes <= LEAST_BINDING_BYTES || run->lacks_device)
+    uint64_t input_bytes = program->props.vectors[PROP_VERTICES] * 4 * sizeof(uint32_t);
+    if (estimate->sim.device_bytes + input_bytes <= LEAST_BINDING_BYTES || run->lacks_device)
         return;
     Gpu *gpu;
     Error error = {0};

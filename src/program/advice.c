@@ -152,7 +152,9 @@ static void warn_of_raw_burst(const Program *program, const Reporter *reporter) 
 static bool some_force_is_divided(const Scene *scene) {
     for (size_t i = 0; i < scene->force_count; i++) {
         const ForceDescriptor *force = force_descriptor(&scene->forces[i]);
-        if (force->effect == FORCE_PUSHES && !force->ignores_mass)
+        FlowMode flow = force_flow(&scene->forces[i]);
+        if (force->effect == FORCE_PUSHES && !force->ignores_mass && flow != FLOW_WIND &&
+            flow != FLOW_VELOCITY)
             return true;
     }
     return false;

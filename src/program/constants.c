@@ -1,6 +1,7 @@
 #include "program/constants.h"
 
 #include "program/colliders.h"
+#include "program/flows.h"
 #include "program/program.h"
 #include "program/shapes.h"
 #include "scene/descriptors.h"
@@ -68,6 +69,7 @@ static void pack_forces(const Program *program, const Moment *moment, uint32_t *
             descriptor->pack(scene, force, moment, words + 4 * program->constants.force_at[i]);
         else
             descriptor->sum(force, moment, &sums);
+        flows_pack_force(program, i, words + 4 * program->constants.force_at[i]);
         shapes_pack_force(program, i, moment, words + 4 * program->constants.force_at[i]);
     }
     double wind[3];

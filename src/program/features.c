@@ -89,7 +89,7 @@ static void note_attractors(const Scene *scene, Features *features) {
                 features->first_killer = first;
             features->end_of_killers = first + group->count;
         }
-        features->births_on_meshes |= shape_is_mesh(&group->shape);
+        features->births_on_meshes |= group->shape.input.clip != NULL;
         first += group->count;
     }
 }
@@ -107,8 +107,9 @@ static void note_sources(const Scene *scene, Features *features) {
         features->color_ramps |= source->color_over_life.count > 0;
         features->radius_ramps |= source->radius_over_life.count > 0;
         features->passive |= source->passive;
-        features->births_on_meshes |= shape_is_mesh(&source->shape);
-        features->births_follow_meshes |= source_follows_mesh(scene, source);
+        features->births_on_meshes |= source->shape.input.clip != NULL;
+        features->births_follow_meshes |=
+            source_follows_mesh(scene, source) || shape_deforms(&source->shape);
         features->virial |= source->virial;
         features->orbits |= !value_is_zero(&source->circular_orbit);
     }

@@ -23,7 +23,7 @@ static void list_drawn(const Program *program, Glsl *glsl) {
 static void list_inherited(const Scene *scene, Glsl *glsl) {
     uint32_t inherited = 0;
     for (size_t i = 0; i < scene->source_count; i++)
-        inherited |= scene->sources[i].inherit;
+        inherited |= shape_is_mesh(&scene->sources[i].shape) ? scene->sources[i].inherit : 0;
     glsl_begin_list(glsl, "INHERITED");
     for (Heritage heritage = 0; heritage < HERITAGE_COUNT; heritage++) {
         const char *name = HERITAGES[heritage].name;

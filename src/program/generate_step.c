@@ -3,6 +3,7 @@
 
 #include "program/adaptive.h"
 #include "program/program.h"
+#include "program/prop_voxels.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -106,6 +107,11 @@ static void add_kernels(const PassSource *source, Glsl *glsl) {
         list_blended_uniforms(kernels[i], glsl);
     glsl_include(glsl, "kernel_api.glsl");
     glsl_include(glsl, "kernel_host.glsl");
+    bool samplers = false;
+    for (size_t i = 0; i < count; i++)
+        samplers |= kernels[i]->names_samplers;
+    if (samplers)
+        prop_voxels_declare_samplers(program, source->pass->reads_props, glsl);
     dialect_append_helpers(kernels, count, glsl->text);
     for (size_t i = 0; i < count; i++)
         text_printf(glsl->text, "\n%s", text_string(&kernels[i]->glsl));
@@ -153,7 +159,7 @@ static void call_for_each(const PassSource *source, const Stage *stage, Text *te
         text_printf(text, "LS_RUN_KERNEL(ls_kernel_%u)", stage->argument);
     else if (stage->form == STAGE_FORCE)
         text_printf(text, "LS_THIS.force += %s(LS_THIS, %uu);", stage->function, stage->argument);
-    else if (stage->form == STAGE_MEET)
+    else if (stage->form == STAGE_MOVE || stage->form == STAGE_MEET)
         text_printf(text, "%s(LS_THIS, %uu);", stage->function, stage->argument);
     else if (stage->form == STAGE_PLAIN)
         text_printf(text, "%s%s(LS_THIS);", SUBJECTS[stage->subjects], stage->function);

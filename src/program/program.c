@@ -3,6 +3,7 @@
 #include "program/adaptive.h"
 #include "program/advice.h"
 #include "program/diagnostics.h"
+#include "program/prop_voxels.h"
 #include "scene/load.h"
 
 #include <stdio.h>
@@ -37,6 +38,8 @@ Status program_create(const Scene *scene, const Reporter *reporter, Program **pr
     Status status = translate_kernels(*program, reporter, error);
     if (status == STATUS_OK)
         status = props_list(scene, &(*program)->props, error);
+    if (status == STATUS_OK)
+        status = prop_voxels_list(*program, &(*program)->props, error);
     if (status == STATUS_OK) {
         decide(*program);
         advice_give(*program, reporter);

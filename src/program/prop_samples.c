@@ -92,8 +92,20 @@ static Status read_and_pack(const Prop *prop, size_t index, bool new_topology, P
     return status;
 }
 
+/* The last sample goes first, so that the host never has two. */
+static Status read_voxels(const Prop *prop, size_t index, PropSample *sample, Error *error) {
+    Voxels voxels;
+    prop_sample_free(sample);
+    TRY(clip_read_voxels(prop->input->clip, index, &voxels, error));
+    sample->words[PROP_VERTICES] = voxels.words;
+    sample->vectors[PROP_VERTICES] = voxels.facts.vectors;
+    return STATUS_OK;
+}
+
 /* A topology is always taken from its first sample, so that a resumed run has the same words. */
 Status prop_sample_read(const Prop *prop, size_t index, PropSample *sample, Error *error) {
+    if (clip_has_voxels(prop->input->clip))
+        return read_voxels(prop, index, sample, error);
     for (PropArray array = 0; array < PROP_ARRAY_COUNT; array++) {
         if (!sample->words[array])
             sample->words[array] = memory_allocate(prop->room[array], 4 * sizeof(uint32_t));

@@ -3,9 +3,11 @@
 #include "program/box_tree.h"
 #include "program/prop_planes.h"
 #include "program/prop_shapes.h"
+#include "program/prop_voxels.h"
 #include "scene/descriptors.h"
 #include "scene/pack.h"
 #include "scene/rotation.h"
+#include "shaders/props/voxel_layout.h"
 
 #include <assert.h>
 
@@ -14,9 +16,10 @@ static bool moves(const Prop *prop) {
            VALUE_ANY_ANIMATED(prop->center, prop->rotate, prop->size);
 }
 
-/* A step that passes over at most two samples needs no more than four. */
+/* A step that passes over at most two samples needs no more than four. Volumes and images lie on
+ * whole frames, which no step crosses. */
 static uint32_t count_slots(const Timeline *time, const Clip *clip) {
-    size_t count = clip_sample_count(clip), slots = 4;
+    size_t count = clip_sample_count(clip), slots = clip_has_voxels(clip) ? 2 : 4;
     for (size_t i = 1; i < count; i++)
         if ((clip_sample(clip, i)->frame - clip_sample(clip, i - 1)->frame) * time->substeps < 0.75)
             slots = PROP_MOST_SLOTS;
@@ -25,6 +28,12 @@ static uint32_t count_slots(const Timeline *time, const Clip *clip) {
 
 static void measure_room(Prop *prop) {
     const Clip *clip = prop->input->clip;
+    if (clip_has_voxels(clip)) {
+        for (size_t i = 0; i < clip_sample_count(clip); i++)
+            prop->room[PROP_VERTICES] =
+                size_max(prop->room[PROP_VERTICES], clip_sample(clip, i)->voxels.vectors);
+        return;
+    }
     uint64_t vertices = 1, triangles = 1;
     for (size_t i = 0; i < clip_sample_count(clip); i++) {
         vertices = size_max(vertices, clip_sample(clip, i)->vertex_count);
@@ -46,7 +55,11 @@ Status props_add(const Scene *scene, Props *props, Prop prop, Error *error) {
         props->vectors[array] += prop.slots * prop.room[array];
     }
     prop.pose_at = props->pose_vectors;
-    props->pose_vectors += prop.unposed ? 0 : LS_POSE_VECTORS + (prop.shape != NULL);
+    prop.half_step = 0.5 / scene->time.substeps;
+    props->pose_vectors += prop.unposed ? 0
+                           : clip_has_voxels(prop.input->clip)
+                               ? LS_VOXEL_POSE_VECTORS
+                               : LS_POSE_VECTORS + (prop.shape != NULL);
     props->vary |= !prop.unposed && moves(&prop);
     props->items[props->count++] = prop;
     return STATUS_OK;
@@ -137,6 +150,12 @@ void prop_pack_pose(const Prop *prop, const Moment *moment, const uint32_t slots
                     uint32_t *words) {
     if (prop->unposed)
         return;
+    if (clip_has_voxels(prop->input->clip)) {
+        const uint32_t places[] = {place_of(prop, PROP_VERTICES, slots[0]),
+                                   place_of(prop, PROP_VERTICES, slots[1])};
+        prop_voxels_pack_pose(prop, moment, places, words);
+        return;
+    }
     Blend blend = prop_blend(prop, moment);
     const ClipSample *sample = clip_sample(prop->input->clip, blend.samples[0]);
     uint32_t *vertices = words + 4 * LS_POSE_VERTICES, *faces = words + 4 * LS_POSE_FACES;

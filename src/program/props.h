@@ -37,6 +37,7 @@ typedef struct Prop {
     double first_frame;
     uint32_t planes[LS_PLANES]; /* where each is among a slot's vertices, or 0 */
 
+    double half_step; /* in frames */
     uint32_t pose_at; /* among the props' vectors of a moment */
     uint32_t slots;
     uint64_t first[PROP_ARRAY_COUNT], room[PROP_ARRAY_COUNT]; /* vectors; the room is of a slot */

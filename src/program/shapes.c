@@ -2,6 +2,7 @@
 
 #include "program/geometry.h"
 #include "program/program.h"
+#include "program/prop_voxels.h"
 #include "shaders/shared.h"
 
 #include <assert.h>
@@ -12,11 +13,18 @@ static const Prop *prop_of(const Program *program, const Shape *shape) {
     return shape->input.clip ? props_find(&program->props, &shape->input) : NULL;
 }
 
+static uint32_t flags_of_voxels(const Shape *shape) {
+    return LS_SHAPE_VOXELS | shape_deforms(shape) * LS_SHAPE_SEQUENCE |
+           shape->input.voxels.colors * LS_SHAPE_COLORED;
+}
+
 static uint32_t flags_of(const Shape *shape, const Prop *prop) {
+    uint32_t of_file = shape_has_voxels(shape) ? flags_of_voxels(shape)
+                                               : (prop && !prop->unposed) * LS_SHAPE_POSED;
     return shape->surface * LS_SHAPE_SURFACE | !value_is_zero(&shape->rotate) * LS_SHAPE_TURNED |
-           shape_is_mesh(shape) * LS_SHAPE_MESH | (prop && !prop->unposed) * LS_SHAPE_POSED |
-           shape->fill * LS_SHAPE_FILLED | shape->oriented * LS_SHAPE_ORIENTED |
-           (shape->density != NULL) * LS_SHAPE_PAINTED | shape_moves(shape) * LS_SHAPE_MOVING;
+           shape_is_mesh(shape) * LS_SHAPE_MESH | of_file | shape->fill * LS_SHAPE_FILLED |
+           shape->oriented * LS_SHAPE_ORIENTED | (shape->density != NULL) * LS_SHAPE_PAINTED |
+           shape_moves(shape) * LS_SHAPE_MOVING;
 }
 
 static void pack_places(const Program *program, const Prop *prop, uint32_t *words) {
@@ -65,6 +73,8 @@ void shapes_declare(const ShapeUses *uses, Glsl *glsl) {
         if (uses->types[i] && uses->types[i]->function)
             glsl_add_item(glsl, "%s, %zuu", uses->types[i]->function, i);
     glsl_include(glsl, "sampling.glsl");
+    if (uses->flags & LS_SHAPE_VOXELS)
+        prop_voxels_declare(glsl);
     for (size_t i = 0; i < COUNT_OF(uses->types); i++)
         glsl_include(glsl, uses->types[i] ? uses->types[i]->shader : NULL);
     glsl_include(glsl, "shapes.glsl");
@@ -98,10 +108,11 @@ static void prepare_goal(const Scene *scene, const Shape *shape, Stage *stage) {
     if (shape_moves(shape))
         stage->moments = 1 << LS_START | 1 << LS_MIDDLE | 1 << LS_END;
     stage->cost += shape->fill ? 2000 : 100;
-    stage->iterations += shape->fill ? 4000 : 0;
+    stage->iterations += shape->fill ? 4000 : shape_has_voxels(shape) ? 120 : 0;
     /* All goals share one function. */
     for (size_t i = 0; i < scene->force_count; i++)
-        stage->reads_props |= shape_is_mesh(&scene->forces[i].shape);
+        stage->reads_props |=
+            shape_is_mesh(&scene->forces[i].shape) || shape_has_voxels(&scene->forces[i].shape);
 }
 
 void shapes_prepare_stage(const Scene *scene, const Force *force, Stage *stage) {

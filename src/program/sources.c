@@ -243,7 +243,7 @@ static void pack_source(const Program *program, size_t index, size_t *ramp_stops
     record[LS_SOURCE_MOVES] = geometry_moving(source);
     record[LS_SOURCE_PASSIVE] = source->passive;
     record[LS_SOURCE_DEPTH] = pack_float(virial_depth(scene, source, steps));
-    record[LS_SOURCE_INHERITS] = source->inherit;
+    record[LS_SOURCE_INHERITS] = shape_is_mesh(&source->shape) ? source->inherit : 0;
     record[LS_SOURCE_OPENS_RUN] = opens_run(&scene->time, source);
     geometry_pack(scene, &source->shape, geometry_of_source(source), steps,
                   record + LS_SOURCE_GEOMETRY);

@@ -1,6 +1,7 @@
 #include "program/stages.h"
 
 #include "program/colliders.h"
+#include "program/flows.h"
 #include "program/generate.h"
 #include "program/grids.h"
 #include "program/shapes.h"
@@ -27,6 +28,7 @@ static void add_kernel(Lister *lister, uint32_t index) {
                    .sweeps = kernel->others.sweeps,
                    .reads_of_others = slots_of_attributes(kernel->reads_of_others),
                    .reads_attractors = true,
+                   .reads_props = kernel->reads_samplers,
                    .iterations = scene->attractor_count + KERNEL_ITERATIONS,
                    .cost = 4.0 * scene->attractor_count + 100};
     slots_add(&stage.reads, SLOT_FORCE, kernel->reads_force);
@@ -97,7 +99,9 @@ static void add_push(Lister *lister, size_t index) {
                    .iterations = force->iterations,
                    .cost = 20};
     shapes_prepare_stage(scene, &scene->forces[index], &stage);
-    add_force(lister, stage);
+    if (force_flow(&scene->forces[index]) == FLOW_NONE ||
+        flows_prepare_stage(scene, &scene->forces[index], &stage))
+        add_force(lister, stage);
 }
 
 /* All but the force kernels. */
@@ -223,10 +227,11 @@ static void add_integrator(Lister *lister) {
 static void add_resistance(Lister *lister) {
     const Scene *scene = lister->program->scene;
     lister->moment = LS_MIDDLE;
-    if (lister->has->drag && scene->integrator != INTEGRATOR_ADAPTIVE)
+    if (!flows_add_winds(lister) && lister->has->drag && scene->integrator != INTEGRATOR_ADAPTIVE)
         lister_add_now(lister, (Stage){"drag", .function = "ls_apply_drag", .shader = "drag.glsl",
                                        .subjects = FOR_MOVING, .reads = SLOTS(SLOT_START_V),
                                        .writes = SLOTS(SLOT_P, SLOT_V), .cost = 20});
+    flows_add_velocities(lister);
     lister->moment = LS_END;
     if (scene->contacts.wanted)
         contacts_add_stages(lister);

@@ -26,6 +26,7 @@ typedef struct Glsl Glsl;
 typedef enum StageForm {
     STAGE_PLAIN,      /* function(particle) */
     STAGE_FORCE,      /* particle.force += function(particle, argument) */
+    STAGE_MOVE,       /* function(particle, argument) */
     STAGE_KERNEL,     /* the user's kernel number `argument` */
     STAGE_ATTRACTORS, /* function(row) for a range of attractors; it visits the particles itself */
     STAGE_REDUCE,     /* function(particle, its number in the invocation), into the frame's sums */

@@ -111,7 +111,8 @@ Input *clip_input_load(Reader *reader, const Node *node, ClipInput *input, ClipK
                                  .bare = input->bare,
                                  .first_frame = first,
                                  .last_frame = instant ? -INFINITY : fmax(time->end, first + 1),
-                                 .fps = time->fps};
+                                 .fps = time->fps,
+                                 .voxels = input->voxels};
     Node file = node_member(node, "file");
     Input *owner = input->file ? inputs_add(reader, true) : NULL;
     Error error = {0};
@@ -160,5 +161,6 @@ void clip_input_open(Reader *reader, const Node *node, ClipInput *input, ClipKin
     else
         owner->digest = clip_sample(clip, 0)->digest;
     Node file = node_member(node, "file");
-    inputs_warn_of_narrowing(reader, &file, clip_narrowing(clip), "");
+    if (kind != CLIP_VOXELS)
+        inputs_warn_of_narrowing(reader, &file, clip_narrowing(clip), "");
 }

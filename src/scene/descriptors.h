@@ -75,6 +75,16 @@ const ForceDescriptor *force_descriptor(const Force *force);
 const ColliderDescriptor *collider_descriptor(const Collider *collider);
 const ShapeDescriptor *shape_descriptor(const Shape *shape);
 
+/* What `advect` makes of its field. Its descriptor has no `function`; see program/flows.h. */
+typedef enum FlowMode {
+    FLOW_NONE, /* any other force */
+    FLOW_WIND,
+    FLOW_VELOCITY,
+    FLOW_FORCE,
+} FlowMode;
+
+FlowMode force_flow(const Force *force);
+
 size_t scene_meeting_forces(const Scene *scene);
 
 /* Does what is packed for it change with time? */
@@ -86,8 +96,10 @@ bool collider_is_mesh(const Collider *collider);
 bool shape_is_point(const Shape *shape);
 bool shape_is_plummer(const Shape *shape);
 bool shape_is_mesh(const Shape *shape);
-bool shape_deforms(const Shape *shape); /* its file is animated */
-bool shape_moves(const Shape *shape);   /* or changes in any other way */
+bool shape_is_image(const Shape *shape);
+bool shape_has_voxels(const Shape *shape); /* it is a volume or an image */
+bool shape_deforms(const Shape *shape);    /* its file is animated */
+bool shape_moves(const Shape *shape);      /* or changes in any other way */
 
 /* Are its particles born on a mesh whose vertices each go straight through a step, as those of a
  * collider do? Else the mesh is placed anew for each birth, as other shapes are. */

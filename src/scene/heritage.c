@@ -83,7 +83,8 @@ void heritage_imply_attributes(Reader *reader, const Node *list) {
 static void demand_surface(Reader *reader, const Node *node, const char *key, const Shape *shape) {
     Node member = node_member(node, key);
     if (!shape_is_mesh(shape))
-        reader_mistake(reader, &member, "needs a shape of type \"mesh\"");
+        reader_mistake(reader, &member, "needs a shape of type \"mesh\"%s",
+                       shape_is_image(shape) ? "; an image gives only Cd" : "");
     else if (shape->fill)
         reader_mistake(reader, &member, "needs the mesh's surface, so it cannot go with \"fill\"");
 }
@@ -104,7 +105,7 @@ static void find_frames(const Timeline *time, const Source *source, MeshUse *use
 
 void heritage_settle(Reader *reader, const Node *node, Source *source) {
     const Scene *scene = &reader->store->scene;
-    if (source->inherit)
+    if (source->inherit & ~((unsigned)shape_is_image(&source->shape) << HERITAGE_CD))
         demand_surface(reader, node, "inherit", &source->shape);
     if (!value_is_zero(&source->normal_speed))
         demand_surface(reader, node, "normal_speed", &source->shape);
@@ -114,7 +115,8 @@ void heritage_settle(Reader *reader, const Node *node, Source *source) {
             source->inherit &= ~(1U << heritage);
     }
     MeshUse use = {source->inherit, !value_is_zero(&source->normal_speed),
-                   !value_is_zero(&source->inherit_velocity), .last_frame = -INFINITY};
+                   !value_is_zero(&source->inherit_velocity), .last_frame = -INFINITY,
+                   .is_source = true};
     if (reader->time_known)
         find_frames(&scene->time, source, &use);
     shape_open_mesh(reader, node, &source->shape, &use);

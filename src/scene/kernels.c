@@ -94,6 +94,13 @@ static void read_uniform(Reader *reader, const Node *node, Uniform *uniform) {
     attributes_check_identifier(reader, node);
     uniform->name = reader_keep(reader, memory_copy_string(node->key));
     uniform->place = reader_place(reader, node);
+    if (node_has(node, "file")) {
+        Sampler *sampler = reader_allocate(reader, 1, sizeof *sampler);
+        if (sampler)
+            section_read(reader, node, &SAMPLER_SECTION, sampler);
+        uniform->sampler = sampler;
+        return;
+    }
     Node type = node_member(node, "type"), value = node_member(node, "value");
     if (!type.json && !value.json) {
         read_uniform_value(reader, node, uniform);
@@ -126,6 +133,8 @@ static uint64_t digest_uniform(const Uniform *uniform) {
         uint64_t part = value_digest(&uniform->parts[i]);
         digest = digest_bytes(digest, &part, sizeof part);
     }
+    if (uniform->sampler)
+        digest = digest_named("sampler", section_digest(&SAMPLER_SECTION, uniform->sampler));
     return digest_named(uniform->name, digest);
 }
 
@@ -143,8 +152,12 @@ const KeyKind KIND_UNIFORMS = {
     .schema = JSON_TEXT({
         "$ref" : "#/$defs/names",
         "properties" : {"comment" : true, "$schema" : true},
-        "additionalProperties" :
-            {"anyOf" : [ {"$ref" : "#/$defs/uniform"}, {"$ref" : "#/$defs/typed_uniform"} ]}
+        "additionalProperties" : {
+            "anyOf" : [
+                {"$ref" : "#/$defs/uniform"}, {"$ref" : "#/$defs/typed_uniform"},
+                {"$ref" : "#/$defs/sampler"}
+            ]
+        }
     }),
 };
 

@@ -67,8 +67,9 @@ typedef struct ClipInput {
     size_t path_count;
     ClipAxis up_axis;
     ClipColors color_space;
-    bool bare;        /* only positions are read, and only they are in the fingerprint */
-    const Clip *clip; /* the scene owns it */
+    bool bare;           /* only positions are read, and only they are in the fingerprint */
+    const Clip *clip;    /* the scene owns it */
+    VoxelRequest voxels; /* of a volume or an image */
 } ClipInput;
 
 /* Forces, colliders and shapes are described in scene/descriptors.h. */
@@ -166,14 +167,26 @@ typedef struct AttractorGroup {
     const Value *attributes; /* one for each of Scene.attractor_attributes */
 } AttractorGroup;
 
+typedef enum SamplerFilter {
+    FILTER_LINEAR,
+    FILTER_NEAREST,
+} SamplerFilter;
+
+typedef struct Sampler {
+    ClipInput input;
+    SamplerFilter filter;
+    unsigned extend; /* an LS_EXTEND of shaders/shared.h */
+} Sampler;
+
 typedef struct Uniform {
     const char *name;
     const char *place;  /* "scene.json:4:9: field.uniforms.fa", for messages */
     const char *type;   /* a GLSL type as the scene spelled it, or null */
     const Value *parts; /* their components in order are the uniform's; a bool is 0 or 1 */
     size_t part_count;
-    size_t outer_length; /* n if the scene gave a list of n lists, else 0 */
-    bool boolean;        /* the scene gave true or false */
+    size_t outer_length;    /* n if the scene gave a list of n lists, else 0 */
+    bool boolean;           /* the scene gave true or false */
+    const Sampler *sampler; /* or null; it then has no parts */
 } Uniform;
 
 typedef struct SceneKernel {
@@ -208,7 +221,7 @@ typedef struct Force {
     int type;
     Value values[8];
     uint32_t integers[2];
-    Shape shape;         /* of a goal; a curve has only its input, center, rotate and size */
+    Shape shape; /* of a goal; a curve or advect has only its input, center, rotate and size */
     const Frame *points; /* of a curve that lists them */
 } Force;
 

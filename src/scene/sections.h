@@ -18,7 +18,8 @@ enum {
 
 extern const Section SCENE_SECTION, TIME_SECTION, SHAPE_SECTION, SOURCE_SECTION, ATTRACTOR_SECTION,
     FIELD_SECTION, FORCE_SECTION, COLLIDER_SECTION, KERNEL_SECTION, TYPED_UNIFORM_SECTION,
-    ATTRIBUTE_SECTION, OUTPUT_SECTION, DIAGNOSTICS_SECTION, NEIGHBORS_SECTION, CONTACTS_SECTION;
+    ATTRIBUTE_SECTION, OUTPUT_SECTION, DIAGNOSTICS_SECTION, NEIGHBORS_SECTION, CONTACTS_SECTION,
+    SAMPLER_SECTION;
 
 /* build.c. Adds the document's mistakes to those that `error` holds. */
 Status scene_read(const JsonDocument *document, const char *path, const Reporter *reporter,
@@ -35,9 +36,10 @@ typedef struct MeshUse {
     bool may_vanish; /* a sample may be empty */
     /* Points are drawn from the first frame to the last, in a step that ends at `end_frame`. */
     double first_frame, last_frame, end_frame;
+    bool is_source;
 } MeshUse;
 
-/* Opens and checks the file of the owner's shape, if that is a mesh. */
+/* Opens and checks the file of the owner's shape, if that is a mesh, a volume or an image. */
 void shape_open_mesh(Reader *reader, const Node *owner, Shape *shape, const MeshUse *use);
 
 /* heritage.c */

@@ -236,8 +236,31 @@ static void choose_coupling(const Program *program, const GpuInfo *device, const
     options->particles = 1;
 }
 
+/* Names the largest, if that is a volume or an image. */
+static Status check_voxels(const Program *program, const GpuInfo *device, Error *error) {
+    const Props *props = &program->props;
+    uint64_t bytes = props->vectors[PROP_VERTICES] * VECTOR_BYTES, most = 0;
+    uint64_t limit = size_min(device->limits.storage_bytes, device->limits.memory);
+    const Prop *largest = NULL;
+    for (const Prop *prop = props->items; prop < props->items + props->count; prop++)
+        if (prop->slots * prop->room[PROP_VERTICES] > most) {
+            most = prop->slots * prop->room[PROP_VERTICES];
+            largest = prop;
+        }
+    if (bytes <= limit || !largest || !clip_has_voxels(largest->input->clip))
+        return STATUS_OK;
+    return error_set(error, STATUS_DEVICE,
+                     "%s: takes %s on the device%s, all inputs take %s, and %s can bind %s; "
+                     "resample it, or crop it",
+                     largest->input->file, text_size_label(most * VECTOR_BYTES).string,
+                     largest->slots > 1 ? " for two frames" : "", text_size_label(bytes).string,
+                     device->name, text_size_label(limit).string);
+}
+
 static Status check_resources(const Program *program, const GpuInfo *device, const Plan *plan,
                               Error *error) {
+    if (program->props.count > 0)
+        TRY(check_voxels(program, device, error));
     for (uint32_t i = RESOURCE_POINTS; i < plan->resources.count; i++) {
         const Resource *resource = &plan->resources.items[i];
         if (resource->bytes > device->limits.storage_bytes)

@@ -39,7 +39,7 @@ Status tables_send_attractors_meshes(Tables *tables, Error *error) {
     const Timeline *time = &scene->time;
     int64_t first = births_step_at_frame(time, (int64_t)time->start - time->preroll);
     for (size_t i = 0; i < scene->attractor_group_count; i++)
-        if (shape_is_mesh(&scene->attractor_groups[i].shape))
+        if (scene->attractor_groups[i].shape.input.clip)
             return feeder_send(tables->feeder, time, first - 1, 1, error);
     return STATUS_OK;
 }

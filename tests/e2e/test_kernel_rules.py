@@ -204,7 +204,7 @@ def test_a_write_to_another_row_names_its_line(lodestone):
         ("uniform vec3 gain; float x = gain.x;", "type vec3, but the scene gives 1 number"),
         ('#include "gone.glsl"', 'cannot find the include "gone.glsl"'),
         ('#include "part.glsl"', "circular include"),
-        ("uniform sampler2D map;", "samplers"),
+        ("uniform samplerCube map;", "samplers"),
     ],
 )
 def test_a_mistake_shows_the_users_file_and_line(lodestone, line, words):

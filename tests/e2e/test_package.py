@@ -52,6 +52,10 @@ def test_the_package_does_the_main_job_by_itself(package, tmp_path, environment)
     lodestone("preview", "out", "-o", "out.png")
     assert len(list(home.glob("out/*.ply"))) == 4
 
+    assert "libopenvdb" in output_of("dpkg-deb", "--field", package, "Recommends")
+    for name in ("turned.vdb", "half.exr"):
+        lodestone("info", ROOT / "tests/fixtures/volumes" / name)
+
     share = usr / "share"
     assert ".TH LODESTONE 1" in output_of("zcat", share / "man" / "man1" / "lodestone.1.gz")
     assert "complete" in (share / "bash-completion" / "completions" / "lodestone").read_text()

@@ -20,7 +20,7 @@ static void save(const char *name, const char *text, size_t size) {
 }
 
 static void clean_up(void) {
-    static const char *const names[] = {"points.csv", "face.obj", "scene.json", ""};
+    static const char *const names[] = {"points.csv", "face.obj", "field.fga", "scene.json", ""};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         directory_remove_entry(path_of(names[i]), &(Error){0});
 }
@@ -28,10 +28,12 @@ static void clean_up(void) {
 static void set_up(void) {
     static const char points[] = "x,y,z,heat,weight\n1,2,3,4,5\n";
     static const char face[] = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
+    static const char field[] = "1,1,1,0,0,0,1,1,1,2,3,4";
     if (!mkdtemp(folder) || atexit(clean_up) != 0)
         abort();
     save("points.csv", points, strlen(points));
     save("face.obj", face, strlen(face));
+    save("field.fga", field, strlen(field));
 }
 
 static void build(SceneFile *file, size_t wedge) {

@@ -361,7 +361,7 @@ TEST(mistakes_name_their_line_and_cause) {
         {"uniform vec2 list[3];" MAIN("list;"), "in lists of another length"},
         {"uniform vec3 list[9999];" MAIN("list;"), "at most 16384 numbers"},
         {"uniform double number;" MAIN("number;"), "must be a float, int, uint or bool"},
-        {"\nuniform sampler2D s;" MAIN(""), "k.glsl:2: \"sampler2D\": samplers"},
+        {"\nuniform samplerCube s;" MAIN(""), "k.glsl:2: \"samplerCube\": the only samplers"},
         {MAIN("texelFetch(sTD2DInputs[0], ivec2(0), 0);"), "samplers"},
         {"shared float x[4];" MAIN(""), "shared memory"},
         {"layout(std430, binding = 0) readonly buffer B { float x[]; };" MAIN(""), "buffers"},

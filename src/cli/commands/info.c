@@ -101,12 +101,13 @@ const Command COMMAND_INFO = {
     .operands = "PATH",
     .least_operands = 1,
     .most_operands = 1,
-    .summary = "Describe a scene, a bake, a golden, or a frame, point or Alembic file",
+    .summary = "Describe a scene, a bake, a golden, a frame, or an input file",
     .description = "Needs no device. Of a scene with wedges it lists them all and describes the "
                    "first. Of a bake it reads only the records; `verify` checks the files.",
     .groups = OPTIONS_SCENE,
     .examples = {{"lodestone info out/galaxy", "See which frames are there, and what made them"},
                  {"lodestone info scan.ply", "See what Lodestone reads from a point file"},
-                 {"lodestone info hero.abc", "See the objects that a scene's `path` can pick"}},
+                 {"lodestone info hero.abc", "See the objects that a scene's `path` can pick"},
+                 {"lodestone info smoke.vdb", "See a volume's grids, bounds and ranges"}},
     .run = run,
 };

@@ -55,11 +55,11 @@ static Status open_files(Clip *clip, Error *error) {
         return error_memory(error);
     pthread_mutex_init(&clip->cache->lock, NULL);
     TRY(numbering_find(request->file, &clip->numbering, error));
-    if (clip->numbering.count == 0)
+    if (clip->numbering.count == 0 && !clip_has_voxels(clip))
         TRY(clip_archive_open(request->file, request, &clip->archive, error));
     TRY(note_knotless(clip, error));
     TRY(choose_samples(clip, error));
-    TRY(clip_scan(clip, error));
+    TRY(clip_has_voxels(clip) ? clip_scan_voxels(clip, error) : clip_scan(clip, error));
     if (clip->count == 1)
         clip_archive_close(&clip->archive);
     return STATUS_OK;
@@ -89,6 +89,7 @@ void clip_close(Clip *clip) {
     clip_archive_close(&clip->archive);
     mesh_free(&clip->still);
     memory_free(clip->knotless);
+    voxels_free(&clip->still_voxels);
     memory_free(clip->entries);
     memory_free(clip->numbering.frames);
     memory_free(clip);

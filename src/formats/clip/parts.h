@@ -85,6 +85,7 @@ struct Clip {
     size_t count;
     ClipEntry *entries;
     Mesh still;
+    Voxels still_voxels;
     CutCache *cache;
 
     /* Of the first sample that is not empty. */
@@ -96,5 +97,10 @@ struct Clip {
 /* read.c. `raw` is the caller's to free, even after a failure. */
 Status clip_load(const Clip *clip, size_t index, RawSample *raw, Error *error);
 
+Status clip_refuse_changed(const Clip *clip, size_t index, Error *error);
+
 /* scan.c. Reads every sample, and fills in all of the entries but their frames. */
 Status clip_scan(Clip *clip, Error *error);
+
+/* voxels.c. The same for volumes and images. */
+Status clip_scan_voxels(Clip *clip, Error *error);

@@ -41,13 +41,17 @@ Status clip_load(const Clip *clip, size_t index, RawSample *raw, Error *error) {
                                                                   : clip_blame(clip, index, error);
 }
 
+Status clip_refuse_changed(const Clip *clip, size_t index, Error *error) {
+    error_replace(error, STATUS_INVALID,
+                  "the file has changed since the run began; let the export finish, and run again");
+    return clip_blame(clip, index, error);
+}
+
 static Status load_again(const Clip *clip, size_t index, RawSample *raw, Error *error) {
     TRY(clip_load(clip, index, raw, error));
     if (sample_digest(raw, sample_digest_topology(raw)) == clip->entries[index].contents)
         return STATUS_OK;
-    error_replace(error, STATUS_INVALID,
-                  "the file has changed since the run began; let the export finish, and run again");
-    return clip_blame(clip, index, error);
+    return clip_refuse_changed(clip, index, error);
 }
 
 /* `first` is the run's first sample, or null if that is not at hand. */

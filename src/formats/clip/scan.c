@@ -7,6 +7,7 @@
 
 enum {
     MOST_THREADS = 8,
+    MOST_VOLUMES_AT_ONCE = 2,                 /* each is there twice while it is read */
     MOST_ELEMENTS_AT_ONCE = 32 * 1000 * 1000, /* vertices and triangles, over all the threads */
 };
 
@@ -92,6 +93,7 @@ Status clip_visit(const Clip *clip, size_t first, ClipVisitor *visitor, void *co
         return STATUS_OK;
     const ClipSample *typical = &clip->entries[0].sample;
     size_t fitting = MOST_ELEMENTS_AT_ONCE / (typical->vertex_count + typical->triangle_count + 1);
+    fitting = clip_has_voxels(clip) ? MOST_VOLUMES_AT_ONCE : fitting;
     size_t threads = size_min(size_min(pool_processor_count(), MOST_THREADS), size_max(fitting, 1));
     Visit visit = {visitor, context, PTHREAD_MUTEX_INITIALIZER, first, clip->count};
     Status status = pool_run(size_min(threads, clip->count - first), visit_some, &visit, error);

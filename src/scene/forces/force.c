@@ -3,11 +3,17 @@
 
 /* Fingerprints take the first for the default. */
 static const Variant *const TYPES[] = {
-    &FORCE_GRAVITY.variant,    &FORCE_DRAG.variant,
-    &FORCE_WIND.variant,       &FORCE_VORTEX.variant,
-    &FORCE_TURBULENCE.variant, &FORCE_NBODY.variant,
-    &FORCE_FLOCK.variant,      &FORCE_GOAL.variant,
-    &FORCE_CURVE.variant,      NULL,
+    &FORCE_GRAVITY.variant,
+    &FORCE_DRAG.variant,
+    &FORCE_WIND.variant,
+    &FORCE_VORTEX.variant,
+    &FORCE_TURBULENCE.variant,
+    &FORCE_NBODY.variant,
+    &FORCE_FLOCK.variant,
+    &FORCE_GOAL.variant,
+    &FORCE_CURVE.variant,
+    &FORCE_ADVECT.variant,
+    NULL,
 };
 
 static const Key COMMON_KEYS[] = {{"type", &KIND_TYPE, "Which force."}};

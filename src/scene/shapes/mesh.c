@@ -54,6 +54,8 @@ static bool may_be_animated(const char *path) {
 void shape_open_mesh(Reader *reader, const Node *owner, Shape *shape, const MeshUse *use) {
     ClipInput *input = &shape->input;
     Node node = node_member(owner, "shape");
+    if (shape_has_voxels(shape))
+        shape_open_voxels(reader, &node, shape, use);
     if (!shape_is_mesh(shape) || !input->file)
         return;
     input->bare = !shape->density && !use->inherit && !use->normals &&

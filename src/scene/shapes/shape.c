@@ -5,11 +5,9 @@
 
 /* Fingerprints take the first for the default. */
 static const Variant *const TYPES[] = {
-    &SHAPE_POINT.variant,   &SHAPE_SPHERE.variant,
-    &SHAPE_BOX.variant,     &SHAPE_DISC.variant,
-    &SHAPE_RING.variant,    &SHAPE_LINE.variant,
-    &SHAPE_GRID.variant,    &SHAPE_MESH.variant,
-    &SHAPE_PLUMMER.variant, NULL,
+    &SHAPE_POINT.variant,   &SHAPE_SPHERE.variant, &SHAPE_BOX.variant,   &SHAPE_DISC.variant,
+    &SHAPE_RING.variant,    &SHAPE_LINE.variant,   &SHAPE_GRID.variant,  &SHAPE_MESH.variant,
+    &SHAPE_PLUMMER.variant, &SHAPE_VOLUME.variant, &SHAPE_IMAGE.variant, NULL,
 };
 
 static const Key COMMON_KEYS[] = {

@@ -10,11 +10,14 @@ typedef struct ShapeDraft {
 } ShapeDraft;
 
 extern const ShapeDescriptor SHAPE_POINT, SHAPE_SPHERE, SHAPE_BOX, SHAPE_DISC, SHAPE_RING,
-    SHAPE_LINE, SHAPE_GRID, SHAPE_MESH, SHAPE_PLUMMER;
+    SHAPE_LINE, SHAPE_GRID, SHAPE_MESH, SHAPE_PLUMMER, SHAPE_VOLUME, SHAPE_IMAGE;
 
 /* mesh_checks.c. Notes a mistake unless each sample that is used can give points. `node` is the
  * shape's. */
 void mesh_check_samples(Reader *reader, const Node *node, Shape *shape, const MeshUse *use);
+
+/* voxels.c. Opens a volume or an image, and checks the same. */
+void shape_open_voxels(Reader *reader, const Node *node, Shape *shape, const MeshUse *use);
 
 /* clang-format off */
 #define SHAPE_KEY_RADIUS \

@@ -1,0 +1,10 @@
+/* Optional parts of the program, each a shared object named lodestone-NAME.so. They are looked for
+ * in $LODESTONE_MODULES if that is set; else beside the program, and in ../lib/lodestone from
+ * there.
+ */
+#pragma once
+
+#include "base/error.h"
+
+/* Gives the address of one of its symbols. It stays loaded. Safe on several threads. */
+Status module_load(const char *name, const char *symbol, const void **address, Error *error);
