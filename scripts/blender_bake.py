@@ -21,6 +21,7 @@ from mathutils import Vector
 DEFAULT_RADIUS = 0.01
 DEFAULT_COLOR = (0.8, 0.8, 0.8)
 PLY_TYPES = {"float": "<f4", "int": "<i4", "uint": "<u4", "uchar": "u1"}
+WIDTHS = {"vec2": 2, "vec3": 3, "vec4": 4, "vector": 3, "normal": 3, "point": 3, "quaternion": 4}
 
 Columns = dict[str, Any]
 
@@ -32,7 +33,7 @@ def read_ply(path: Path) -> Columns:
         types = iter([PLY_TYPES[words[1]] for words in lines if words[0] == "property"])
         fields = []
         for _, _, kind, name in (words for words in lines if words[0] == "comment"):
-            width = int(kind[3:]) if kind.startswith("vec") else 1
+            width = WIDTHS.get(kind, 1)
             scalar, *_ = [next(types) for _ in range(width)]
             fields.append((name, scalar, (width,) if width > 1 else ()))
         rows = np.fromfile(file, np.dtype(fields))
@@ -73,8 +74,10 @@ class Bake:
         return columns
 
 
-def set_attribute(mesh: Any, name: str, values: Any) -> None:
-    if values.dtype.kind in "iu":
+def set_attribute(mesh: Any, name: str, values: Any, declared: str | None) -> None:
+    if declared == "quaternion":
+        kind, key, values = "QUATERNION", "value", values[:, [3, 0, 1, 2]]
+    elif values.dtype.kind in "iu":
         kind, key, values = "INT", "value", values.astype(np.int32)
     else:
         kind, key = {
@@ -87,7 +90,7 @@ def set_attribute(mesh: Any, name: str, values: Any) -> None:
     mesh.attributes.new(name, kind, "POINT").data.foreach_set(key, values.ravel())
 
 
-def fill_mesh(mesh: Any, columns: Columns, scale: float) -> None:
+def fill_mesh(mesh: Any, columns: Columns, manifest: dict[str, Any]) -> None:
     count = len(columns["P"])
     mesh.clear_geometry()
     mesh.vertices.add(count)
@@ -96,11 +99,12 @@ def fill_mesh(mesh: Any, columns: Columns, scale: float) -> None:
     color[:, :3] = columns.pop("Cd", DEFAULT_COLOR)
     color[:, 3] = columns.pop("Alpha", 1)
     columns["Cd"] = color
-    columns.setdefault("pscale", np.full(count, DEFAULT_RADIUS * scale))
+    columns.setdefault("pscale", np.full(count, DEFAULT_RADIUS * manifest["scale"]))
     if "v" in columns:
         columns["velocity"] = columns.pop("v")  # the name that Cycles blurs by
+    declared = manifest["attributes"] if bpy.app.version >= (4, 0) else {}  # 3 has no quaternions
     for name, values in columns.items():
-        set_attribute(mesh, name, values)
+        set_attribute(mesh, name, values, declared.get(name))
     mesh.update()
 
 
@@ -151,7 +155,7 @@ def load(bake: Bake, number: int) -> Any:
     scene.render.fps_base = scene.render.fps / manifest["fps"]
     scene.frame_start, scene.frame_end = min(bake.frames), max(bake.frames)
     scene.frame_set(number)
-    fill_mesh(cloud.data, bake.read(number), manifest["scale"])
+    fill_mesh(cloud.data, bake.read(number), manifest)
     bpy.context.view_layer.update()
     return cloud
 
@@ -159,7 +163,7 @@ def load(bake: Bake, number: int) -> Any:
 def follow_timeline(bake: Bake, cloud: Any) -> None:
     def show_frame(scene: Any, *_: Any) -> None:
         if scene.frame_current in bake.frames:
-            fill_mesh(cloud.data, bake.read(scene.frame_current), bake.manifest["scale"])
+            fill_mesh(cloud.data, bake.read(scene.frame_current), bake.manifest)
         else:
             cloud.data.clear_geometry()
 

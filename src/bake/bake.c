@@ -237,5 +237,12 @@ Status bake_load_frame(const Bake *bake, int32_t frame, size_t format, Frame **l
     (*loaded)->source.info.number = record.number;
     (*loaded)->source.info.time = record.time;
     (*loaded)->source.info.diagnostics = record.diagnostics;
+    const FrameInfo *layout = &bake_description(bake)->output.layout;
+    for (size_t i = 0; i < layout->attribute_count; i++) { /* npy has no place for roles */
+        int found = frame_find(&(*loaded)->source.info, layout->attributes[i].name);
+        if (found >= 0)
+            attribute_offer_role(&(*loaded)->source.info.attributes[found],
+                                 layout->attributes[i].role);
+    }
     return STATUS_OK;
 }

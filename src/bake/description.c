@@ -39,7 +39,8 @@ static bool same_formats(const BakeOutput *a, const BakeOutput *b) {
 static bool same_attributes(const FrameInfo *a, const FrameInfo *b) {
     for (size_t i = 0; i < a->attribute_count && i < b->attribute_count; i++)
         if (strcmp(a->attributes[i].name, b->attributes[i].name) != 0 ||
-            a->attributes[i].type != b->attributes[i].type)
+            a->attributes[i].type != b->attributes[i].type ||
+            a->attributes[i].role != b->attributes[i].role)
             return false;
     return a->attribute_count == b->attribute_count;
 }

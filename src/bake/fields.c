@@ -87,15 +87,13 @@ void field_write_attributes(JsonWriter *json, const char *key, const FrameInfo *
     json_begin_object(json, key, JSON_INLINE);
     for (size_t i = 0; i < layout->attribute_count; i++)
         json_write_string(json, layout->attributes[i].name,
-                          ATTRIBUTE_TYPES[layout->attributes[i].type].name);
+                          attribute_type_name(&layout->attributes[i]));
     json_end_object(json);
 }
 
-static bool read_type(const Json *value, AttributeType *type) {
-    for (*type = 0; json_string(value) && *type < ATTRIBUTE_FRAME_TYPE_COUNT; ++*type)
-        if (strcmp(ATTRIBUTE_TYPES[*type].name, json_string(value)) == 0)
-            return true;
-    return false;
+static bool read_type(const Json *value, Attribute *attribute) {
+    const char *name = json_string(value);
+    return name && attribute_parse_type(attribute, name, strlen(name));
 }
 
 bool field_read_attributes(const Json *value, FrameInfo *layout) {
@@ -105,11 +103,11 @@ bool field_read_attributes(const Json *value, FrameInfo *layout) {
     for (const Json *member = json_first(value); member; member = json_next(member)) {
         Attribute *attribute = &layout->attributes[layout->attribute_count];
         if (!copy_string(json_key(member), attribute->name, sizeof attribute->name) ||
-            !read_type(member, &attribute->type) || frame_find(layout, attribute->name) >= 0)
+            !read_type(member, attribute) || frame_find(layout, attribute->name) >= 0)
             return false;
         bool reserved =
             attribute_find_builtin(attribute->name) >= 0 || attribute->type == ATTRIBUTE_DVEC3;
-        if (reserved && !attribute_is_builtin(attribute))
+        if (reserved && (attribute->role || !attribute_is_builtin(attribute)))
             return false;
         layout->attribute_count++;
     }

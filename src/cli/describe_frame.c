@@ -52,7 +52,7 @@ static void write_attribute(const Frame *frame, size_t index, JsonWriter *json) 
         not_finite += rows - spread.count;
     }
     json_begin_object(json, attribute->name, JSON_LINES);
-    json_write_string(json, "type", type->name);
+    json_write_string(json, "type", attribute_type_name(attribute));
     write_components(json, "min", attribute->type, least);
     write_components(json, "max", attribute->type, most);
     write_components(json, "mean", attribute->type, mean);

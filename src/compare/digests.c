@@ -82,6 +82,7 @@ bool digests_equal(const Digests *a, const Digests *b) {
                 strcmp(a->fingerprint.parts[i].name, b->fingerprint.parts[i].name) == 0;
     for (size_t i = 0; equal && i < attributes; i++)
         equal = a->layout.attributes[i].type == b->layout.attributes[i].type &&
+                a->layout.attributes[i].role == b->layout.attributes[i].role &&
                 strcmp(a->layout.attributes[i].name, b->layout.attributes[i].name) == 0;
     for (size_t row = 0; equal && row < a->row_count; row++)
         equal = a->rows[row].number == b->rows[row].number &&

@@ -12,6 +12,17 @@
 /* The format has no unsigned type. We write an int with this default, which only we look at. */
 #define UNSIGNED_DEFAULT UINT32_C(0x80000000)
 
+/* Nor has it roles, beyond TYPE_VECTOR. Ours are told by which zero of the default is negative. */
+#define MINUS_ZERO UINT32_C(0x80000000)
+#define ONE UINT32_C(0x3F800000)
+
+static const uint32_t ROLE_DEFAULTS[ROLE_COUNT][4] = {
+    [ROLE_VECTOR] = {MINUS_ZERO, 0, 0},
+    [ROLE_NORMAL] = {0, MINUS_ZERO, 0},
+    [ROLE_POINT] = {0, 0, MINUS_ZERO},
+    [ROLE_QUATERNION] = {MINUS_ZERO, 0, 0, ONE},
+};
+
 enum {
     VERSION = 5,
     WORD = 4,
@@ -52,7 +63,8 @@ static RowLayout plan_row(const FrameInfo *info) {
 
 static void append_declaration(Text *text, const Attribute *attribute) {
     const AttributeTypeInfo *type = &ATTRIBUTE_TYPES[attribute->type];
-    bool turns_with_object = strcmp(attribute->name, "v") == 0;
+    bool turns_with_object = strcmp(attribute->name, "v") == 0 || attribute->role == ROLE_VECTOR ||
+                             attribute->role == ROLE_NORMAL;
     append_integer(text, strlen(attribute->name), 2, true);
     text_append(text, attribute->name);
     append_integer(text, type->components, 2, true);
@@ -62,7 +74,10 @@ static void append_declaration(Text *text, const Attribute *attribute) {
                                        : TYPE_FLOAT,
                    WORD, true);
     for (unsigned i = 0; i < type->components; i++)
-        append_integer(text, attribute->type == ATTRIBUTE_UINT ? UNSIGNED_DEFAULT : 0, WORD, true);
+        append_integer(text,
+                       attribute->type == ATTRIBUTE_UINT ? UNSIGNED_DEFAULT
+                                                         : ROLE_DEFAULTS[attribute->role][i],
+                       WORD, true);
 }
 
 static Status write_bgeo(FrameSource *source, const FormatContext *context, Draft *draft,
@@ -115,6 +130,17 @@ static bool skip_strings(Span *file) {
     return whole;
 }
 
+static AttributeRole find_role(Span defaults) {
+    uint32_t words[4] = {0};
+    uint64_t word;
+    for (size_t i = 0; i < 4 && span_take_integer(&defaults, WORD, true, &word); i++)
+        words[i] = (uint32_t)word;
+    for (AttributeRole role = ROLE_NONE; role < ROLE_COUNT; role++)
+        if (memcmp(words, ROLE_DEFAULTS[role], sizeof words) == 0)
+            return role;
+    return ROLE_NONE;
+}
+
 /* `column` is left with no type for strings, which we pass over. */
 static Status take_declaration(Span *file, const Table *table, TableColumn *column,
                                uint64_t *components, Error *error) {
@@ -133,6 +159,7 @@ static Status take_declaration(Span *file, const Table *table, TableColumn *colu
                          table->path, SPAN_SHOWN(column->name));
     if (!span_take_bytes(file, *components * WORD, &defaults))
         return cut_short(table, error);
+    column->role = find_role(defaults);
     span_take_integer(&defaults, WORD, true, &first_default);
     ScalarKind integer = first_default == UNSIGNED_DEFAULT ? SCALAR_UNSIGNED : SCALAR_SIGNED;
     column->stored = (Scalar){type == TYPE_INT ? integer : SCALAR_FLOAT, WORD, true};

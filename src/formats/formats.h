@@ -50,10 +50,11 @@ typedef struct Format {
     void (*quantize)(Frame *frame);
     const char *magic; /* how its files begin; null for plain text */
     bool needs_position;
-    bool float32_only; /* a dvec3 is written as the nearest vec3 */
-    bool wants_radius; /* its renderers otherwise choose a size that has nothing to do with the
-                          scene */
-    uint64_t max_rows; /* 0 for no limit */
+    bool float32_only;  /* a dvec3 is written as the nearest vec3 */
+    bool wants_radius;  /* its renderers otherwise choose a size that has nothing to do with the
+                           scene */
+    bool trips_blender; /* which gives up on its attributes at a uint or a plain vec4 */
+    uint64_t max_rows;  /* 0 for no limit */
 } Format;
 
 enum {

@@ -177,7 +177,10 @@ static Status add_custom(Builder *builder, const Group *group, Error *error) {
                          ATTRIBUTE_TYPES[BUILTIN_ATTRIBUTES[namesake].type].name);
     attribute.type = group->count > 1 ? vectors[group->count]
                                       : choose_scalar_type(builder->table, group->members[0]);
-    return add_attribute(builder, group, &attribute, error);
+    TRY(add_attribute(builder, group, &attribute, error));
+    FrameInfo *info = &builder->frame->source.info;
+    attribute_offer_role(&info->attributes[info->attribute_count - 1], group->members[0]->role);
+    return STATUS_OK;
 }
 
 static Status add_groups(Builder *builder, const Group *groups, size_t count, Error *error) {

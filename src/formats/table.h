@@ -18,6 +18,7 @@ typedef struct TableColumn {
     Scalar declared; /* what the file calls numbers that were parsed from text; else zero */
 
     unsigned components; /* of the vector that it is part of; see table_add_vector */
+    AttributeRole role;  /* of that vector, in our own files */
 } TableColumn;
 
 /* Start from {.path, .rows}. Failure to add is sticky, and reported by table_finish. */

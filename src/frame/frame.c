@@ -12,6 +12,13 @@ const AttributeTypeInfo ATTRIBUTE_TYPES[ATTRIBUTE_FRAME_TYPE_COUNT] = {
     [ATTRIBUTE_DVEC3] = {"dvec3", 3, false},
 };
 
+const AttributeRoleInfo ATTRIBUTE_ROLES[ROLE_COUNT] = {
+    [ROLE_VECTOR] = {"vector", ATTRIBUTE_VEC3},
+    [ROLE_NORMAL] = {"normal", ATTRIBUTE_VEC3},
+    [ROLE_POINT] = {"point", ATTRIBUTE_VEC3},
+    [ROLE_QUATERNION] = {"quaternion", ATTRIBUTE_VEC4},
+};
+
 const Attribute BUILTIN_ATTRIBUTES[BUILTIN_COUNT] = {
     [BUILTIN_P] = {"P", ATTRIBUTE_VEC3, ROLE_NONE},
     [BUILTIN_V] = {"v", ATTRIBUTE_VEC3, ROLE_NONE},
@@ -40,6 +47,39 @@ bool attribute_is_builtin(const Attribute *attribute) {
     if (attribute->type == ATTRIBUTE_DVEC3)
         return builtin == BUILTIN_P || builtin == BUILTIN_V;
     return builtin >= 0 && BUILTIN_ATTRIBUTES[builtin].type == attribute->type;
+}
+
+const char *attribute_type_name(const Attribute *attribute) {
+    return attribute->role ? ATTRIBUTE_ROLES[attribute->role].name
+                           : ATTRIBUTE_TYPES[attribute->type].name;
+}
+
+static bool is_word(const char *word, const char *text, size_t length) {
+    return strlen(word) == length && memcmp(word, text, length) == 0;
+}
+
+bool attribute_parse_type(Attribute *attribute, const char *name, size_t length) {
+    for (AttributeType type = 0; type < ATTRIBUTE_FRAME_TYPE_COUNT; type++) {
+        if (is_word(ATTRIBUTE_TYPES[type].name, name, length)) {
+            attribute->type = type;
+            attribute->role = ROLE_NONE;
+            return true;
+        }
+    }
+    for (AttributeRole role = ROLE_NONE + 1; role < ROLE_COUNT; role++) {
+        if (is_word(ATTRIBUTE_ROLES[role].name, name, length)) {
+            attribute->type = ATTRIBUTE_ROLES[role].type;
+            attribute->role = role;
+            return true;
+        }
+    }
+    return false;
+}
+
+void attribute_offer_role(Attribute *attribute, AttributeRole role) {
+    if (role != ROLE_NONE && ATTRIBUTE_ROLES[role].type == attribute->type &&
+        attribute_find_builtin(attribute->name) < 0)
+        attribute->role = role;
 }
 
 int frame_find(const FrameInfo *info, const char *name) {
@@ -154,9 +194,11 @@ void frame_remove(Frame *frame, size_t attribute) {
         info->attributes[i] = info->attributes[i + 1];
         frame->columns[i] = frame->columns[i + 1];
         frame->originals[i] = frame->originals[i + 1];
+        frame->z_up[i] = frame->z_up[i + 1];
     }
     info->attributes[last] = (Attribute){0};
     frame->columns[last] = frame->originals[last] = NULL;
+    frame->z_up[last] = false;
 }
 
 static void *copy_column(const void *column, uint64_t rows, AttributeType type, bool *failed) {

@@ -44,13 +44,31 @@ typedef enum AttributeRole {
     ROLE_NORMAL,     /* of a vec3 */
     ROLE_POINT,      /* of a vec3 */
     ROLE_QUATERNION, /* of a vec4: x, y, z, w */
+    ROLE_COUNT,
 } AttributeRole;
+
+typedef struct AttributeRoleInfo {
+    const char *name; /* stands for the type's in scenes and manifests, but not in GLSL */
+    AttributeType type;
+} AttributeRoleInfo;
+
+/* Blank at ROLE_NONE. */
+extern const AttributeRoleInfo ATTRIBUTE_ROLES[ROLE_COUNT];
 
 typedef struct Attribute {
     char name[FRAME_NAME_CAPACITY];
     AttributeType type;
     AttributeRole role;
 } Attribute;
+
+/* Such as "vec3" or "normal". */
+const char *attribute_type_name(const Attribute *attribute);
+
+/* Sets the type and the role from such a name. False, with no change, if it is none. */
+bool attribute_parse_type(Attribute *attribute, const char *name, size_t length);
+
+/* Gives it the role if its type can have that, and it is not built in. */
+void attribute_offer_role(Attribute *attribute, AttributeRole role);
 
 static inline size_t attribute_component_bytes(AttributeType type) {
     return type == ATTRIBUTE_DVEC3 ? sizeof(double) : sizeof(uint32_t);
@@ -179,6 +197,8 @@ typedef struct Frame {
     Narrowing narrowing; /* of P, if it was read from wider numbers */
     /* For each vec3 that was narrowed, the numbers that it was narrowed from; see width.h. */
     double *originals[FRAME_MAX_ATTRIBUTES];
+    /* The file has Z up, and this column was not turned: only a scene can say that it should be. */
+    bool z_up[FRAME_MAX_ATTRIBUTES];
     bool stored_as_float64; /* a file said so of P or v; text and integers do not */
     uint32_t color_white;   /* if Cd was decoded from whole numbers of sRGB, the one for 1 */
 } Frame;

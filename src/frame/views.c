@@ -260,9 +260,19 @@ Status view_keep(KeepView *view, FrameSource *inner, double fraction, FrameSourc
     return measure(*kept, error);
 }
 
-static void convert_floats(const ConvertView *view, AttributeType type, const float *restrict from,
-                           float *restrict to, size_t rows) {
-    const float scale = (float)view->scale;
+static void turn_quaternions(const float *restrict from, float *restrict to, size_t rows) {
+    for (size_t i = 0; i < 4 * rows; i += 4) {
+        to[i] = from[i];
+        to[i + 1] = 0 - from[i + 2];
+        to[i + 2] = from[i + 1];
+        to[i + 3] = from[i + 3];
+    }
+}
+
+static void convert_floats(const ConvertView *view, const Attribute *attribute,
+                           const float *restrict from, float *restrict to, size_t rows) {
+    const AttributeType type = attribute->type;
+    const float scale = attribute->role == ROLE_NORMAL ? 1 : (float)view->scale;
     if (view->z_up && type == ATTRIBUTE_VEC3) {
         for (size_t i = 0; i < 3 * rows; i += 3) {
             to[i] = from[i] * scale;
@@ -286,12 +296,14 @@ static void convert_doubles(const ConvertView *view, const double *restrict from
     }
 }
 
-static void convert_values(const ConvertView *view, AttributeType type, const void *from, void *to,
-                           size_t rows) {
-    if (type == ATTRIBUTE_DVEC3)
+static void convert_values(const ConvertView *view, const Attribute *attribute, const void *from,
+                           void *to, size_t rows) {
+    if (attribute->type == ATTRIBUTE_DVEC3)
         convert_doubles(view, from, to, rows);
+    else if (attribute->role == ROLE_QUATERNION)
+        turn_quaternions(from, to, rows);
     else
-        convert_floats(view, type, from, to, rows);
+        convert_floats(view, attribute, from, to, rows);
 }
 
 /* The corners go through the same arithmetic as the points, so they still hold them. */
@@ -306,7 +318,7 @@ static void convert_bounds(const ConvertView *view, Bounds *bounds) {
         convert_doubles(view, doubles, converted_doubles, 2);
         bounds_include_column(bounds, true, ATTRIBUTE_DVEC3, converted_doubles, 2);
     } else {
-        convert_floats(view, ATTRIBUTE_VEC3, floats, converted_floats, 2);
+        convert_floats(view, &BUILTIN_ATTRIBUTES[BUILTIN_P], floats, converted_floats, 2);
         bounds_include(bounds, true, converted_floats, 2);
     }
 }
@@ -318,8 +330,8 @@ static Status convert_block(void *context, const FrameBlock *block, Error *error
     for (size_t i = 0; i < view->source.info.attribute_count; i++) {
         if (!relay->buffers[i])
             continue;
-        convert_values(view, view->source.info.attributes[i].type, block->columns[i],
-                       relay->buffers[i], block->rows);
+        convert_values(view, &view->source.info.attributes[i], block->columns[i], relay->buffers[i],
+                       block->rows);
         converted.columns[i] = relay->buffers[i];
     }
     return relay->visit(relay->context, &converted, error);
@@ -329,9 +341,14 @@ static Status scan_converted(FrameSource *source, AttributeMask wanted, FrameVis
                              void *context, Error *error) {
     ConvertView *view = (ConvertView *)source;
     const FrameInfo *info = &source->info;
-    AttributeMask lengths = mask_of_builtin(info, BUILTIN_P) | mask_of_builtin(info, BUILTIN_V) |
+    AttributeMask changed = mask_of_builtin(info, BUILTIN_P) | mask_of_builtin(info, BUILTIN_V) |
                             mask_of_builtin(info, BUILTIN_PSCALE);
-    Relay relay = {.view = view, .changed = wanted & lengths, .visit = visit, .context = context};
+    for (size_t i = 0; i < info->attribute_count; i++) {
+        AttributeRole role = info->attributes[i].role;
+        if (role == ROLE_VECTOR || role == ROLE_POINT || (role != ROLE_NONE && view->z_up))
+            changed |= frame_mask_of(i);
+    }
+    Relay relay = {.view = view, .changed = wanted & changed, .visit = visit, .context = context};
     return scan_with_buffers(view->inner, wanted, convert_block, &relay, error);
 }
 

@@ -48,8 +48,10 @@ typedef struct ConvertView {
     bool z_up;
 } ConvertView;
 
-/* P, v, pscale and the bounds times a positive `scale`. An `up_axis` of 'Z' also turns (x, y, z)
- * into (x, -z, y). Gives `inner` itself if nothing would change. */
+/* P, v, pscale, vectors, points and the bounds times a positive `scale`. An `up_axis` of 'Z' also
+ * turns (x, y, z) into (x, -z, y) in those, in normals and in the axes of quaternions: such a
+ * quaternion does to a turned model what the old one did to the model. Gives `inner` itself if
+ * nothing would change. */
 FrameSource *view_convert(ConvertView *view, FrameSource *inner, double scale, char up_axis);
 
 typedef struct DigestView {

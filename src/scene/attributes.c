@@ -13,7 +13,11 @@ static const char *const RESERVED[] = {
 
 static const Limit INT_LIMIT = {INT32_MIN, INT32_MAX}, UINT_LIMIT = {0, UINT32_MAX};
 
-static Form form_of(AttributeType type, unsigned flags) {
+/* One number for all four components would be no rotation that anyone meant. */
+static Form form_of(const Attribute *attribute, unsigned flags) {
+    AttributeType type = attribute->type;
+    if (attribute->role == ROLE_QUATERNION)
+        return (Form){4, flags};
     const AttributeTypeInfo *info = &ATTRIBUTE_TYPES[type];
     if (!info->integer)
         return (Form){info->components, flags | KEY_BROADCAST};
@@ -70,10 +74,19 @@ static bool check_name(Reader *reader, const Node *member, bool on_attractors) {
     return !taken && attributes_check_identifier(reader, member);
 }
 
+enum {
+    TYPE_NAME_COUNT = ATTRIBUTE_TYPE_COUNT + ROLE_COUNT - 1
+};
+
+static const char *type_name(size_t index) {
+    return index < ATTRIBUTE_TYPE_COUNT ? ATTRIBUTE_TYPES[index].name
+                                        : ATTRIBUTE_ROLES[index - ATTRIBUTE_TYPE_COUNT + 1].name;
+}
+
 static void read_type(Reader *reader, const Node *node, const Key *key, void *record) {
-    const char *names[ATTRIBUTE_TYPE_COUNT + 1] = {0};
-    for (size_t i = 0; i < ATTRIBUTE_TYPE_COUNT; i++)
-        names[i] = ATTRIBUTE_TYPES[i].name;
+    const char *names[TYPE_NAME_COUNT + 1] = {0};
+    for (size_t i = 0; i < TYPE_NAME_COUNT; i++)
+        names[i] = type_name(i);
     const char *word = json_string(node->json);
     int type = -1;
     if (word && strchr(word, '['))
@@ -82,14 +95,15 @@ static void read_type(Reader *reader, const Node *node, const Key *key, void *re
                        "\"vec3\", \"size\": 8}");
     else
         type = choice_read(reader, node, "type", names);
-    *(AttributeType *)key_field(key, record) = type < 0 ? ATTRIBUTE_FLOAT : (AttributeType)type;
+    if (type >= 0)
+        attribute_parse_type(key_field(key, record), names[type], strlen(names[type]));
 }
 
 static void describe_type(JsonWriter *json, const Key *key) {
     (void)key;
     json_begin_array(json, "enum", JSON_INLINE);
-    for (size_t i = 0; i < ATTRIBUTE_TYPE_COUNT; i++)
-        json_write_string(json, NULL, ATTRIBUTE_TYPES[i].name);
+    for (size_t i = 0; i < TYPE_NAME_COUNT; i++)
+        json_write_string(json, NULL, type_name(i));
     json_end_array(json);
 }
 
@@ -112,8 +126,10 @@ static const KeyKind KIND_INITIAL = {
     })};
 
 static const Key ATTRIBUTE_KEYS[] = {
-    {"type", &KIND_ATTRIBUTE_TYPE, "Its GLSL type; of an array, that of one element.",
-     AT(CustomAttribute, attribute.type)},
+    {"type", &KIND_ATTRIBUTE_TYPE,
+     "Its type; of an array, that of one element. To kernels a vector, normal or point is a vec3, "
+     "and a quaternion a vec4.",
+     AT(CustomAttribute, attribute)},
     {"size", &KIND_INTEGER, "Makes it an array of this many elements.", AT(CustomAttribute, size),
      .flags = KEY_NO_DEFAULT, .limit = &(const Limit){1, SCENE_MAX_ATTRIBUTES}},
     {"default", &KIND_INITIAL,
@@ -123,13 +139,13 @@ static const Key ATTRIBUTE_KEYS[] = {
 const Section ATTRIBUTE_SECTION = {"attribute", KEYS(ATTRIBUTE_KEYS), sizeof(CustomAttribute)};
 
 static void read_default(Reader *reader, const Node *initial, CustomAttribute *custom) {
-    Form form = form_of(custom->attribute.type, KEY_RANGE);
+    Form form = form_of(&custom->attribute, KEY_RANGE);
     const char *word = json_string(initial->json);
     custom->starts_at_position = word && strcmp(word, "P") == 0;
     if (!custom->starts_at_position)
         value_read(reader, initial, &form, &custom->initial);
     else if (custom->attribute.type != ATTRIBUTE_VEC3)
-        reader_mistake(reader, initial, "a default of \"P\" needs \"type\": \"vec3\"");
+        reader_mistake(reader, initial, "a default of \"P\" needs \"type\": \"vec3\" or \"point\"");
 }
 
 static void read_defaults(Reader *reader, const Node *declaration, CustomAttribute *elements) {
@@ -159,6 +175,8 @@ static void read_declaration(Reader *reader, const Node *member, Scene *scene,
         return;
     }
     declared.initial.components = ATTRIBUTE_TYPES[declared.attribute.type].components;
+    if (declared.attribute.role == ROLE_QUATERNION)
+        declared.initial.numbers[3] = declared.initial.upper[3] = 1;
     memcpy(declared.attribute.name, member->key, strlen(member->key) + 1);
     CustomAttribute *added = &attributes[scene->attribute_count];
     *added = declared;
@@ -186,7 +204,7 @@ uint64_t attributes_digest(const CustomAttribute *attributes, size_t count) {
     for (const CustomAttribute *custom = attributes; count > 0; custom++, count--) {
         uint64_t initial = custom->starts_at_position ? 0 : value_digest(&custom->initial);
         digest = digest_bytes(digest, &initial, sizeof initial);
-        digest = digest_named(ATTRIBUTE_TYPES[custom->attribute.type].name, digest);
+        digest = digest_named(attribute_type_name(&custom->attribute), digest);
         digest = digest_named(custom->attribute.name, digest);
     }
     return digest;
@@ -207,6 +225,36 @@ const KeyKind KIND_DECLARATIONS = {
         "additionalProperties" : {"$ref" : "#/$defs/attribute"}
     }),
 };
+
+static bool is_listed(const Output *output, const char *name) {
+    for (size_t i = 0; i < output->attribute_count; i++)
+        if (strcmp(output->attributes[i], name) == 0)
+            return true;
+    return false;
+}
+
+void attributes_warn_of_types(Reader *reader, const Node *root) {
+    const Scene *scene = &reader->store->scene;
+    bool trips = false;
+    for (size_t i = 0; i < scene->output.format_count; i++)
+        trips |= scene->output.formats[i]->trips_blender;
+    Node declarations = node_member(root, "attributes");
+    for (size_t i = 0; trips && i < scene->attribute_count;
+         i += scene_attribute_elements(&scene->attributes[i])) {
+        const Attribute *attribute = &scene->attributes[i].attribute;
+        Node member = node_member(&declarations, scene_attribute_name(&scene->attributes[i]));
+        bool vec4 = attribute->type == ATTRIBUTE_VEC4 && !attribute->role;
+        if ((vec4 || attribute->type == ATTRIBUTE_UINT) &&
+            is_listed(&scene->output, attribute->name))
+            reader_warn(reader, &member,
+                        text_format("Blender's USD import drops a %s, and every primvar after it "
+                                    "in the alphabet; %s",
+                                    attribute_type_name(attribute),
+                                    vec4 ? "if it is a rotation, give it \"type\": \"quaternion\", "
+                                           "and if not, split it into a vec3 and a float"
+                                         : "give it \"type\": \"int\""));
+    }
+}
 
 void attributes_offer_on_attractors(Reader *reader, const Node *place, const char *name,
                                     const Json *example) {
@@ -253,7 +301,7 @@ static void refuse_undeclared(Reader *reader, const Node *member, const CustomAt
 
 static void read_value(Reader *reader, const Node *member, const CustomAttribute *custom,
                        unsigned flags, Value *values) {
-    Form form = form_of(custom->attribute.type, flags);
+    Form form = form_of(&custom->attribute, flags);
     Node elements[SCENE_MAX_ATTRIBUTES];
     size_t count = arrays_find_values(reader, member, custom, elements);
     for (size_t i = 0; i < count; i++)

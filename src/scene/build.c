@@ -89,6 +89,7 @@ static void finish_scene(Reader *reader, const Node *node, void *record, bool so
     scene->path = reader_keep(reader, memory_copy_string(reader->path));
     scene->integrator_given = node_has(node, "integrator");
     output_complete(reader, &output, &scene->output);
+    attributes_warn_of_types(reader, node);
     nbody_check(reader, node);
     check_flocks(reader, node);
     heritage_check(reader, node);

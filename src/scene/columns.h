@@ -9,6 +9,7 @@ typedef struct PointColumn {
     const char *list;  /* the key that gives it inline, or null */
     const char *rival; /* the key that gives one value in its place, or null */
     const Limit *limit;
+    AttributeRole role;
 } PointColumn;
 
 /* The attribute of `file` that a scene means by `name`, or -1. */

@@ -7,7 +7,7 @@
 
 const Attribute HERITAGES[] = {
     [HERITAGE_CD] = {"Cd", ATTRIBUTE_VEC3, ROLE_NONE},
-    [HERITAGE_N] = {"N", ATTRIBUTE_VEC3, ROLE_NONE},
+    [HERITAGE_N] = {"N", ATTRIBUTE_VEC3, ROLE_NORMAL},
     [HERITAGE_UV] = {"uv", ATTRIBUTE_VEC2, ROLE_NONE},
 };
 
@@ -52,7 +52,7 @@ static void imply(Reader *reader, const Node *item, const Attribute *wanted) {
             reader_mistake(reader, item,
                            "is a %s, and the scene declares another %s; rename that, or give it "
                            "this type",
-                           ATTRIBUTE_TYPES[wanted->type].name, wanted->name);
+                           attribute_type_name(wanted), wanted->name);
         return;
     }
     if (index == SCENE_MAX_ATTRIBUTES) {
@@ -134,21 +134,13 @@ bool source_follows_mesh(const Scene *scene, const Source *source) {
 
 void heritage_check(Reader *reader, const Node *root) {
     const Scene *scene = &reader->store->scene;
-    Node particles = node_member(root, "particles"), output = node_member(root, "output");
-    Node up_axis = node_member(&output, "up_axis");
+    Node particles = node_member(root, "particles");
     size_t moving = 0;
-    uint32_t inherited = 0;
-    for (size_t i = 0; i < scene->source_count; i++) {
+    for (size_t i = 0; i < scene->source_count; i++)
         moving += source_follows_mesh(scene, &scene->sources[i]);
-        inherited |= scene->sources[i].inherit;
-    }
     if (moving > SCENE_MAX_MOVING_MESHES)
         reader_mistake(reader, &particles,
                        "%zu sources have a mesh that deforms, or that moves in a scene with a mesh "
                        "collider, and the limit is %d; join some in one file",
                        moving, SCENE_MAX_MOVING_MESHES);
-    if (scene->output.up_axis == 'Z' && (inherited >> HERITAGE_N & 1))
-        reader_warn(reader, &up_axis,
-                    text_format("turns P and v, but not the inherited N, which stays Y-up; where "
-                                "it is read, turn (x, y, z) into (x, -z, y)"));
 }

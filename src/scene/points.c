@@ -165,7 +165,7 @@ static void warn_of_hidden_column(const Import *import, const char *name) {
                     "them, and declare it at the top level of the scene, with \"attributes\": "
                     "{\"%s\": {\"type\": \"%s\"}}",
                     import->path, name,
-                    ATTRIBUTE_TYPES[import->file->source.info.attributes[column].type].name));
+                    attribute_type_name(&import->file->source.info.attributes[column])));
 }
 
 /* A column for which the scene gives a value is left behind. */
@@ -186,7 +186,8 @@ static void import_columns(Import *import, const PointColumn *columns, bool attr
     for (size_t i = 0; i < count; i++)
         if (!json_member(given, scene_attribute_name(&customs[i])))
             import_column(import,
-                          &(PointColumn){customs[i].attribute.name, customs[i].attribute.type});
+                          &(PointColumn){customs[i].attribute.name, customs[i].attribute.type,
+                                         .role = customs[i].attribute.role});
         else if (attractors)
             warn_of_hidden_column(import, customs[i].attribute.name);
 }

@@ -90,6 +90,9 @@ void attributes_sort(CustomAttribute *attributes, size_t count);
 /* Notes a mistake unless the member's key can be a name in GLSL. */
 bool attributes_check_identifier(Reader *reader, const Node *member);
 
+/* Of each that is written in a format whose readers stumble over it. */
+void attributes_warn_of_types(Reader *reader, const Node *root);
+
 /* Adds to the scene's attractor attributes the one of that name, unless it is there. `example` is a
  * value to take the type from if it has no declaration. */
 void attributes_offer_on_attractors(Reader *reader, const Node *place, const char *name,

@@ -385,5 +385,3 @@ def test_warnings(lodestone):
     source = {"count": 1, "shape": still(lodestone, *specks)}
     thin = {"particles": [source | {"shape": source["shape"] | {"fill": True}}]}
     assert "fills only 0.2% of its bounds" in warnings_of(lodestone, thin)
-    upright = {"particles": [source | {"inherit": ["N"]}], "output": {"up_axis": "Z"}}
-    assert "not the inherited N" in warnings_of(lodestone, upright)

@@ -48,8 +48,9 @@ static void turn_upright(Frame *frame) {
     const FrameInfo *info = &frame->source.info;
     for (size_t i = 0; i < info->attribute_count; i++) {
         const Attribute *attribute = &info->attributes[i];
-        if (strcmp(attribute->name, "P") != 0 && strcmp(attribute->name, "v") != 0 &&
-            !is_normal(attribute))
+        frame->z_up[i] = strcmp(attribute->name, "P") != 0 && strcmp(attribute->name, "v") != 0 &&
+                         !is_normal(attribute);
+        if (frame->z_up[i])
             continue;
         float *floats = frame->columns[i];
         double *doubles = frame->originals[i];

@@ -74,12 +74,10 @@ static void parse_comment(PlyHeader *header, Span line) {
     if (!span_is(author, PLY_COMMENT_WORD) || span_length(name) >= FRAME_NAME_CAPACITY ||
         declared->attribute_count == FRAME_MAX_ATTRIBUTES)
         return;
-    for (int i = 0; i < ATTRIBUTE_FRAME_TYPE_COUNT; i++) {
-        if (span_is(type, ATTRIBUTE_TYPES[i].name)) {
-            Attribute *attribute = &declared->attributes[declared->attribute_count++];
-            memcpy(attribute->name, name.at, span_length(name));
-            attribute->type = (AttributeType)i;
-        }
+    Attribute *attribute = &declared->attributes[declared->attribute_count];
+    if (attribute_parse_type(attribute, type.at, span_length(type))) {
+        memcpy(attribute->name, name.at, span_length(name));
+        declared->attribute_count++;
     }
 }
 

@@ -265,6 +265,7 @@ static void apply_declared_names(PlyReader *reader) {
         for (unsigned c = 0; c < components; c++, column++) {
             table->columns[column].name = span_of_string(declared->attributes[i].name);
             table->columns[column].components = components;
+            table->columns[column].role = declared->attributes[i].role;
         }
     }
 }

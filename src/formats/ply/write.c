@@ -32,12 +32,14 @@ static bool is_taken(const PlyNames *names, const char *name) {
     return false;
 }
 
-/* A custom "radius" must not pass for pscale, so it becomes "radius_2". */
+/* A custom "radius" must not pass for pscale, so it becomes "radius_2". The normal N is what
+ * viewers shade by: nx, ny and nz. */
 static void name_custom(PlyNames *names, const Attribute *attribute, unsigned component) {
     static const char *const suffixes[] = {"_x", "_y", "_z", "_w"};
     const char *suffix = ATTRIBUTE_TYPES[attribute->type].components > 1 ? suffixes[component] : "";
+    bool shades = attribute->role == ROLE_NORMAL && strcmp(attribute->name, "N") == 0;
     char name[PLY_NAME_CAPACITY];
-    snprintf(name, sizeof name, "%s%s", attribute->name, suffix);
+    snprintf(name, sizeof name, "%s%s", shades ? "n" : attribute->name, suffix + shades);
     for (unsigned serial = 2; is_taken(names, name); serial++)
         snprintf(name, sizeof name, "%s%s_%u", attribute->name, suffix, serial);
     memcpy(names->names[names->count], name, sizeof name);
@@ -91,7 +93,7 @@ static void append_header(Text *text, const FrameInfo *info, const RowLayout *la
     text_append(text, "ply\nformat binary_little_endian 1.0\n");
     for (size_t i = 0; i < info->attribute_count; i++)
         text_printf(text, "comment " PLY_COMMENT_WORD " %s %s\n",
-                    ATTRIBUTE_TYPES[info->attributes[i].type].name, info->attributes[i].name);
+                    attribute_type_name(&info->attributes[i]), info->attributes[i].name);
     text_printf(text, "element vertex %" PRIu64 "\n", info->count);
     PlyNames names;
     ply_name_properties(info, &names);

@@ -25,6 +25,7 @@ typedef enum CrateType {
     CRATE_FLOAT = 8,
     CRATE_DOUBLE = 9,
     CRATE_TOKEN = 11,
+    CRATE_QUATF = 17, /* x, y, z, w, though its text has w first */
     CRATE_VEC2F = 20,
     CRATE_VEC3F = 24,
     CRATE_VEC4F = 28,
@@ -80,7 +81,7 @@ void crate_finish(Crate *crate, Text *header);
 void crate_free(Crate *crate);
 
 typedef struct CrateProperty {
-    Span name;
+    Span name, type_name;
     CrateValue value; /* its default */
 } CrateProperty;
 

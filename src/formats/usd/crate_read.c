@@ -88,18 +88,27 @@ static bool read_layer(Span file, Layer *layer) {
            take_list(&section, count, &layer->spec_starts);
 }
 
-static bool find_default(const Layer *layer, size_t spec, CrateValue *value) {
+static bool find_field(const Layer *layer, size_t spec, const char *name, CrateValue *value) {
     for (size_t at = (size_t)layer->spec_starts.items[spec]; at < layer->field_sets.count; at++) {
         size_t field = (size_t)layer->field_sets.items[at];
         if (field >= layer->field_names.count)
             return false;
         size_t token = (size_t)layer->field_names.items[field];
-        if (token < layer->token_count && span_is(layer->tokens[token], "default")) {
+        if (token < layer->token_count && span_is(layer->tokens[token], name)) {
             memcpy(value, layer->field_values.at + field * sizeof *value, sizeof *value);
             return true;
         }
     }
     return false;
+}
+
+/* Empty if it has none. */
+static Span find_type_name(const Layer *layer, size_t spec) {
+    CrateValue value;
+    if (!find_field(layer, spec, "typeName", &value) ||
+        (value & CRATE_PAYLOAD_MASK) >= layer->token_count)
+        return span_of_string("");
+    return layer->tokens[value & CRATE_PAYLOAD_MASK];
 }
 
 bool crate_read(Span file, CrateProperty properties[CRATE_MAX_SPECS], size_t *count) {
@@ -112,8 +121,9 @@ bool crate_read(Span file, CrateProperty properties[CRATE_MAX_SPECS], size_t *co
         if (token <= 0)
             continue;
         if ((size_t)token >= layer.token_count ||
-            !find_default(&layer, spec, &properties[*count].value))
+            !find_field(&layer, spec, "default", &properties[*count].value))
             return false;
+        properties[*count].type_name = find_type_name(&layer, spec);
         properties[(*count)++].name = layer.tokens[token];
     }
     return true;

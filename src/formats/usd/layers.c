@@ -48,6 +48,13 @@ static const UsdProperty PRIMVARS[ATTRIBUTE_TYPE_COUNT] = {
     [ATTRIBUTE_UINT] = {"", "uint[]", CRATE_UINT, true},
 };
 
+static const UsdProperty ROLE_PRIMVARS[ROLE_COUNT] = {
+    [ROLE_VECTOR] = {"", "vector3f[]", CRATE_VEC3F, true},
+    [ROLE_NORMAL] = {"", "normal3f[]", CRATE_VEC3F, true},
+    [ROLE_POINT] = {"", "point3f[]", CRATE_VEC3F, true},
+    [ROLE_QUATERNION] = {"", "quatf[]", CRATE_QUATF, true},
+};
+
 /* A primvar of such a name would replace a standard one, or is not allowed. */
 static bool is_reserved(const char *name) {
     static const char *const reserved[] = {"points",      "velocities",    "widths",
@@ -63,7 +70,8 @@ UsdProperty usd_property(const Attribute *attribute) {
     int builtin = attribute_find_builtin(attribute->name);
     if (builtin >= 0 && STANDARD[builtin].type_name)
         return STANDARD[builtin];
-    UsdProperty property = PRIMVARS[attribute->type];
+    UsdProperty property =
+        attribute->role ? ROLE_PRIMVARS[attribute->role] : PRIMVARS[attribute->type];
     snprintf(property.name, sizeof property.name, "%s%s",
              is_reserved(attribute->name) ? RENAMED_PRIMVAR : PRIMVAR, attribute->name);
     return property;
@@ -76,6 +84,13 @@ Span usd_attribute_name(Span property) {
     if (span_take_prefix(&property, RENAMED_PRIMVAR) || span_take_prefix(&property, PRIMVAR))
         return property;
     return span_of_string("");
+}
+
+AttributeRole usd_role(Span type_name) {
+    for (AttributeRole role = ROLE_NONE + 1; role < ROLE_COUNT; role++)
+        if (span_is(type_name, ROLE_PRIMVARS[role].type_name))
+            return role;
+    return ROLE_NONE;
 }
 
 /* Between triple marks, only a triple mark needs escaping. "./" keeps it from the search path. */
@@ -170,6 +185,7 @@ const Format FORMAT_USDC = {
     .needs_position = true,
     .float32_only = true, /* as the schema of Points demands */
     .wants_radius = true,
+    .trips_blender = true,
     .write = usdc_write,
     .estimate_size = usdc_estimate_size,
     .quantize = quantize_usdc,

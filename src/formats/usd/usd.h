@@ -20,6 +20,8 @@ UsdProperty usd_property(const Attribute *attribute);
 /* The name of the attribute that a property holds; empty for none. */
 Span usd_attribute_name(Span property);
 
+AttributeRole usd_role(Span type_name);
+
 Status usdc_write(FrameSource *source, const FormatContext *context, Draft *draft, Error *error);
 uint64_t usdc_estimate_size(const FrameInfo *info);
 Status usdc_read(const char *bytes, size_t size, const char *path, Frame **frame, Error *error);

@@ -23,7 +23,7 @@ static const ElementType ELEMENTS[] = {
     {CRATE_FLOAT, {SCALAR_FLOAT, 4}, 1},  {CRATE_VEC2F, {SCALAR_FLOAT, 4}, 2},
     {CRATE_VEC3F, {SCALAR_FLOAT, 4}, 3},  {CRATE_VEC4F, {SCALAR_FLOAT, 4}, 4},
     {CRATE_INT, {SCALAR_SIGNED, 4}, 1},   {CRATE_UINT, {SCALAR_UNSIGNED, 4}, 1},
-    {CRATE_INT64, {SCALAR_SIGNED, 8}, 1},
+    {CRATE_INT64, {SCALAR_SIGNED, 8}, 1}, {CRATE_QUATF, {SCALAR_FLOAT, 4}, 4},
 };
 
 static RowField plan_array(const FrameInfo *info, size_t attribute) {
@@ -211,7 +211,8 @@ Status usdc_write(FrameSource *source, const FormatContext *context, Draft *draf
     return status;
 }
 
-static bool add_array(Span file, Span name, CrateValue value, Table *table) {
+static bool add_array(Span file, Span name, const CrateProperty *property, Table *table) {
+    CrateValue value = property->value;
     const ElementType *element = NULL;
     for (size_t i = 0; i < COUNT_OF(ELEMENTS); i++)
         if ((value & ~CRATE_PAYLOAD_MASK) == crate_value(CRATE_ARRAY, ELEMENTS[i].type, 0))
@@ -225,8 +226,9 @@ static bool add_array(Span file, Span name, CrateValue value, Table *table) {
     if (rows > span_length(file) / stride || (table->count > 0 && rows != table->rows))
         return false;
     table->rows = rows;
-    table_add_vector(table, (TableColumn){name, file.at, stride, element->scalar},
-                     element->components, element->scalar.bytes);
+    TableColumn first = {name, file.at, stride, element->scalar,
+                         .role = usd_role(property->type_name)};
+    table_add_vector(table, first, element->components, element->scalar.bytes);
     return true;
 }
 
@@ -237,7 +239,7 @@ static bool fill_table(Span file, Table *table) {
         return false;
     for (size_t i = 0; i < count; i++) {
         Span name = usd_attribute_name(properties[i].name);
-        if (!span_empty(name) && !add_array(file, name, properties[i].value, table))
+        if (!span_empty(name) && !add_array(file, name, &properties[i], table))
             return false;
     }
     return true;

@@ -22,6 +22,10 @@ static bool add_array(Span tag, Span appended, Table *table) {
     for (int type = 0; type < ATTRIBUTE_FRAME_TYPE_COUNT; type++)
         if (span_is(between(tag, " type=\"", "\""), vtp_type_name((AttributeType)type)))
             column.stored = scalar_of_attribute((AttributeType)type);
+    Span role = between(tag, VTP_ROLE, "\"");
+    Attribute typed = {0};
+    if (attribute_parse_type(&typed, role.at, span_length(role)))
+        column.role = typed.role;
     uint64_t components, offset, size;
     Span data;
     if (!column.stored.kind ||

@@ -3,6 +3,9 @@
 
 #include "formats/formats.h"
 
+/* Begins an XML attribute of our own in a DataArray, which VTK passes over. */
+#define VTP_ROLE " LodestoneType=\""
+
 /* VTK's name for the components of an attribute. */
 const char *vtp_type_name(AttributeType type);
 

@@ -27,9 +27,23 @@ static uint64_t array_bytes(const FrameInfo *info, size_t attribute) {
 static void append_array(Text *text, const Attribute *attribute, uint64_t offset) {
     text_printf(text,
                 "        <DataArray type=\"%s\" Name=\"%s\" NumberOfComponents=\"%u\" "
-                "format=\"appended\" offset=\"%" PRIu64 "\"/>\n",
+                "format=\"appended\" offset=\"%" PRIu64 "\"",
                 vtp_type_name(attribute->type), attribute->name,
                 ATTRIBUTE_TYPES[attribute->type].components, offset);
+    if (attribute->role)
+        text_printf(text, VTP_ROLE "%s\"", attribute_type_name(attribute));
+    text_append(text, "/>\n");
+}
+
+/* VTK has one set of normals: N if that is one, or else the first. */
+static void append_normals(Text *text, const FrameInfo *info) {
+    const char *chosen = NULL;
+    for (const Attribute *at = info->attributes; at < info->attributes + info->attribute_count;
+         at++)
+        if (at->role == ROLE_NORMAL && (!chosen || strcmp(at->name, "N") == 0))
+            chosen = at->name;
+    if (chosen)
+        text_printf(text, " Normals=\"%s\"", chosen);
 }
 
 /* The arrays are appended in the frame's order, each after its size, and then the cell's two. */
@@ -38,7 +52,9 @@ static void append_piece(Text *text, const FrameInfo *info) {
     uint64_t offset = 0, position_offset = 0;
     text_printf(text, "    <Piece NumberOfPoints=\"%" PRIu64 "\" NumberOfVerts=\"%d\">\n",
                 info->count, info->count > 0);
-    text_printf(text, "      <PointData%s>\n", frame_find(info, "v") >= 0 ? " Vectors=\"v\"" : "");
+    text_printf(text, "      <PointData%s", frame_find(info, "v") >= 0 ? " Vectors=\"v\"" : "");
+    append_normals(text, info);
+    text_append(text, ">\n");
     for (size_t i = 0; i < info->attribute_count; i++) {
         if (i == position)
             position_offset = offset;
