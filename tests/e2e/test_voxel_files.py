@@ -258,3 +258,28 @@ def test_all_that_changes_the_frames_is_in_the_fingerprint(lodestone):
         lodestone.write("s.json", {"time": {"frames": 2}, "particles": [{"count": 1}]} | scene)
         found.add(str(lodestone("info", "s.json", "--json").json["fingerprint"]))
     assert len(found) == len(scenes)
+
+
+@pytest.mark.parametrize(
+    "more",
+    [{"math": "fast", "precision": "extended"}] + [{"integrator": "adaptive"}] * FULL,
+    ids=str,
+)
+def test_among_meshes_and_neighbours(lodestone, more):
+    """Volumes share their buffer with meshes, and images their `inherit`."""
+    floor = [f"v {x} -2.5 {z} 0 1 0" for x, z in [(-90, -90), (0, 90), (90, -90)]]
+    lodestone.write("floor.obj", "\n".join([*floor, "f 1 2 3\n"]))
+    scene = busy(lodestone, 0, range(2)) | more | {"time": {"frames": 3, "fps": 8, "substeps": 2}}
+    scene["forces"] = scene["forces"][: 1 if "integrator" in more else 2] + [{"type": "gravity"}]
+    alone = lodestone.bake(scene)
+    mesh = {"type": "mesh", "file": "floor.obj"}
+    scene["particles"].append(
+        {"count": 9, "shape": mesh | {"center": [0, 500, 0]}, "inherit": ["Cd"]}
+    )
+    scene["colliders"] = [mesh | {"center": [0, -500, 0]}]
+    scene["forces"].append({"type": "flock", "radius": 1e-6})
+    among = lodestone.bake(scene)[2]
+    assert (among["Cd"][150:159] == [0, 1, 0]).all()
+    for attribute in ("P", "Cd"):
+        others = np.delete(among[attribute], range(150, 159), axis=0)
+        np.testing.assert_allclose(others, alone[2][attribute], atol=1e-3)

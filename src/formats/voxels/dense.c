@@ -141,8 +141,11 @@ Status dense_read_fga(const char *bytes, size_t size, GridSink *sink, Error *err
     Text floats = {0};
     Status status = take_fga_vectors(text, 3 * header[0] * header[1] * header[2], &floats, error);
     uint64_t x = (uint64_t)header[0], y = (uint64_t)header[1], z = (uint64_t)header[2];
-    const NpyArray array = {
-        {SCALAR_FLOAT, sizeof(float)}, 4, {x, y, z, 3}, {12, 12 * x, 12 * x * y, 4}, floats.bytes};
+    const NpyArray array = {{SCALAR_FLOAT, sizeof(float)},
+                            4,
+                            {x, y, z, 3},
+                            {12, 12 * x, 12 * x * y, 4},
+                            text_string(&floats)};
     if (status == STATUS_OK)
         status = pour(&array, header + 3, header + 6, sink, error);
     text_free(&floats);

@@ -33,7 +33,9 @@ double words_share_out(const double *weights, size_t count, uint32_t *shares, si
     double total = 0, before = 0;
     for (size_t i = 0; i < count; i++)
         total += weights[i];
-    for (size_t i = 0; i < count && total > 0; before += weights[i++])
+    for (size_t i = 0; i < count && total > 0; i++) {
         shares[i * stride] = (uint32_t)(before / total * UINT32_MAX);
+        before += weights[i];
+    }
     return total;
 }
