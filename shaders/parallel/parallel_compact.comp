@@ -1,4 +1,4 @@
-// Copies the rows that a slice keeps to the start of a spare slice, in order. Kept rows are marked
+// Copies the rows that a slice keeps to another slice, in order. Kept rows are marked
 // in masks of 32, the masks are scanned in blocks, and one invocation scans the blocks. All passes
 // are one shader, because every bake waits for it to compile.
 
@@ -17,8 +17,8 @@ layout(binding = 1) restrict buffer Work {
     uint work[];
 };
 
-layout(binding = 2) restrict writeonly buffer Spare {
-    uint spare[];
+layout(binding = 2) restrict writeonly buffer Target {
+    uint target[];
 };
 
 void mark(uint mask) {
@@ -50,13 +50,16 @@ void move(uint row) {
     uint kept = work[mask];
     if ((kept & bit) == 0u)
         return;
-    uint new_row = work[push.block_starts + (mask >> push.block_bits)] + work[push.starts + mask] +
-                   uint(bitCount(kept & (bit - 1u)));
+    uint place = work[push.block_starts + (mask >> push.block_bits)] + work[push.starts + mask] +
+                 uint(bitCount(kept & (bit - 1u))) - push.first_kept;
+    if (place >= push.room)
+        return;
+    uint new_row = push.to_row + place;
     for (uint i = 0u; i < VARYING(push.column_count); i++) {
         uint column = push.columns[i];
         uint first = column / 4u, components = VARYING(column % 4u + 1u);
         for (uint j = 0u; j < components; j++)
-            spare[first + new_row * components + j] = slice[first + row * components + j];
+            target[first + new_row * components + j] = slice[first + row * components + j];
     }
 }
 

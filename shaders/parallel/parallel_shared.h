@@ -42,13 +42,32 @@ struct ScanPush {
 
 struct CompactPush {
     uint32_t first_group, pass;
-    uint32_t count;        /* of the rows, masks or blocks that the pass reads */
-    uint32_t from;         /* where the marks, masks or blocks' counts are */
-    uint32_t starts, sums; /* where a scan writes */
-    uint32_t block_bits;   /* a block is 2^this masks */
-    uint32_t block_starts; /* the second scan's `starts`, for the move */
+    uint32_t count;              /* of the rows, masks or blocks that the pass reads */
+    uint32_t from;               /* where the marks, masks or blocks' counts are */
+    uint32_t starts, sums;       /* where a scan writes */
+    uint32_t block_bits;         /* a block is 2^this masks */
+    uint32_t block_starts;       /* the second scan's `starts`, for the move */
+    uint32_t first_kept, to_row; /* the move takes kept rows from that one on, to this row on */
+    uint32_t room;               /* and at most so many */
     uint32_t column_count;
     uint32_t columns[COMPACT_COLUMNS]; /* four times its first word, plus its components less one */
+};
+
+#define PACK_GATHER 0
+#define PACK_NUMBER 1
+#define PACK_SUM 2
+#define PACK_CODE 3
+#define PACK_INTERLEAVE 4
+#define PACK_ITEMS(pass) ((pass) == PACK_SUM ? 1U : 8U) /* for one invocation */
+
+/* To interleave, `from` has two words for each byte of a row: where the first row's word is, and
+ * then 256 times the words between rows plus the byte's shift. */
+struct PackPush {
+    uint32_t first_group, pass;
+    uint32_t count;  /* of the words to write; for sums, of fours of them */
+    uint32_t from;   /* the words to read, the first number, the codes or the bytes' origins */
+    uint32_t to;     /* in the work buffer, or for sums and rows in the result */
+    uint32_t stride; /* between numbers, or the bytes in a row */
 };
 
 #define REDUCE_ROWS 64 /* for one invocation */

@@ -2,7 +2,9 @@
 
 #include "bake/temporary.h"
 #include "base/file.h"
+#include "formats/output.h"
 #include "frame/views.h"
+#include "frame/width.h"
 
 #include <math.h>
 
@@ -75,13 +77,22 @@ static Status check_bounds(const FrameInfo *info, Error *error) {
     return STATUS_OK;
 }
 
+bool writer_takes_packed(const BakeOutput *output, RowLayout *rows) {
+    if (output->format_count != 1 || !output->formats[0]->plan_rows ||
+        view_converts(output->scale, output->up_axis) || width_has_doubles(&output->layout))
+        return false;
+    *rows = output->formats[0]->plan_rows(&output->layout);
+    return rows->count > 0;
+}
+
 Status writer_save_frame(const FrameTarget *target, FrameSource *frame, uint64_t *bytes,
                          Error *error) {
     const BakeOutput *output = &target->description->output;
     DigestView digest;
     ConvertView convert;
-    FrameSource *converted =
-        view_convert(&convert, view_digest(&digest, frame), output->scale, output->up_axis);
+    FrameSource *converted = frame->packed ? frame
+                                           : view_convert(&convert, view_digest(&digest, frame),
+                                                          output->scale, output->up_axis);
     const FrameInfo *info = &converted->info;
     TRY(check_bounds(info, error));
     BakeRecord record = {info->number,
@@ -94,6 +105,7 @@ Status writer_save_frame(const FrameTarget *target, FrameSource *frame, uint64_t
         TRY(save_file(target, converted, i, &record.files[i], error));
         *bytes += record.files[i].size;
     }
-    TRY(view_digest_finish(&digest, record.digests, error));
+    TRY(frame->packed ? frame->packed->digest(frame, record.digests, error)
+                      : view_digest_finish(&digest, record.digests, error));
     return writer_save_record(target, &record, error);
 }

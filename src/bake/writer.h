@@ -15,6 +15,9 @@ typedef struct FrameTarget {
     IdleThreads *idle; /* that may help to write; can be null */
 } FrameTarget;
 
+/* Can such a bake's frames be given packed? If so, this is how. */
+bool writer_takes_packed(const BakeOutput *output, RowLayout *rows);
+
 /* Each file is renamed into place whole, and the record comes last. Adds the files' sizes to
  * `bytes`. */
 Status writer_save_frame(const FrameTarget *target, FrameSource *frame, uint64_t *bytes,

@@ -91,10 +91,13 @@ void draft_expect(const Draft *draft, uint64_t size) {
 }
 
 Status draft_write(Draft *draft, const void *bytes, size_t size, Error *error) {
-    if (size == 0)
-        return STATUS_OK;
-    hash_update(&draft->hasher, bytes, size);
-    return spool_write(&draft->spool, bytes, size, error);
+    const char *next = bytes;
+    for (size_t part; size > 0; next += part, size -= part) {
+        part = size_min(size, SPOOL_PIECE_BYTES);
+        hash_update(&draft->hasher, next, part);
+        TRY(spool_write(&draft->spool, next, part, error));
+    }
+    return STATUS_OK;
 }
 
 char *draft_room(const Draft *draft) {

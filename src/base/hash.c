@@ -42,6 +42,28 @@ uint64_t hash_end(Hasher *hasher) {
     return XXH3_64bits_digest(state_of(hasher));
 }
 
+const void *hash_secret(void) {
+    Hasher hasher;
+    hash_begin(&hasher);
+    return state_of(&hasher)->extSecret;
+}
+
+void hash_update_blocks(Hasher *hasher, const HashBlock *blocks, size_t count) {
+    XXH3_state_t *state = state_of(hasher);
+    assert(count == 0 || state->bufferedSize == 0);
+    HashBlock keys, accumulators;
+    memcpy(&keys, state->extSecret + HASH_SECRET_BYTES - sizeof keys, sizeof keys);
+    memcpy(&accumulators, state->acc, sizeof accumulators);
+    for (size_t block = 0; block < count; block++) {
+        for (size_t i = 0; i < 8; i++) {
+            uint64_t sum = accumulators.sums[i] + blocks[block].sums[i];
+            accumulators.sums[i] = (sum ^ sum >> 47 ^ keys.sums[i]) * 0x9E3779B1U;
+        }
+    }
+    memcpy(state->acc, &accumulators, sizeof accumulators);
+    state->totalLen += count * HASH_BLOCK_BYTES;
+}
+
 HashLabel hash_label(uint64_t hash) {
     HashLabel label;
     snprintf(label.string, sizeof label.string, "%016" PRIx64, hash);

@@ -19,6 +19,28 @@ void hash_update(Hasher *hasher, const void *bytes, size_t size);
 void hash_update_string(Hasher *hasher, const char *string);
 uint64_t hash_end(Hasher *hasher);
 
+/* XXH3 takes a long input in blocks, each of which adds to eight accumulators, and scrambles those
+ * in between. What a block adds follows from its own bytes and the secret, so it can be found
+ * elsewhere, for all blocks at once. */
+enum {
+    HASH_BLOCK_BYTES = 1024,
+    HASH_SECRET_BYTES = 192,
+};
+
+typedef struct HashBlock {
+    uint64_t sums[8];
+} HashBlock;
+
+const void *hash_secret(void);
+
+/* How many blocks of such an input may be given so. The end must be given as bytes. */
+static inline uint64_t hash_leading_blocks(uint64_t size) {
+    return size < HASH_BLOCK_BYTES ? 0 : size / HASH_BLOCK_BYTES - 1;
+}
+
+/* Before any bytes. */
+void hash_update_blocks(Hasher *hasher, const HashBlock *blocks, size_t count);
+
 /* Sixteen lower-case hex digits, as `xxhsum -H3` prints them. */
 typedef struct HashLabel {
     char string[17];

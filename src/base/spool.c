@@ -12,14 +12,13 @@
 #include <unistd.h>
 
 enum {
-    PIECE_BYTES = 256 * 1024,          /* written while still in the L2 cache */
     HELPED_PIECE_BYTES = 1024 * 1024,  /* takes far longer to write than a thread does to wake */
     LONG_FILE_BYTES = 4 * 1024 * 1024, /* less repays neither a helper nor a reservation */
 };
 
 Status spool_init(Spool *spool, const char *path, Error *error) {
     *spool = (Spool){.descriptor = -1, .path = path};
-    spool->front = memory_resize(NULL, PIECE_BYTES + SPOOL_ROOM_BYTES, 1);
+    spool->front = memory_resize(NULL, SPOOL_PIECE_BYTES + SPOOL_ROOM_BYTES, 1);
     return spool->front ? STATUS_OK : error_memory(error);
 }
 
@@ -110,7 +109,7 @@ static Status hand_over(Spool *spool, Error *error) {
 static Status add_filled(Spool *spool, size_t size, Error *error) {
     spool->size += size;
     spool->filled += size;
-    size_t piece = spool->helped ? HELPED_PIECE_BYTES : PIECE_BYTES;
+    size_t piece = spool->helped ? HELPED_PIECE_BYTES : SPOOL_PIECE_BYTES;
     if (spool->filled < piece)
         return STATUS_OK;
     char *full = spool->front;
@@ -131,11 +130,11 @@ Status spool_advance(Spool *spool, size_t size, Error *error) {
 
 /* Whole pieces are written from where they lie. */
 static Status write_alone(Spool *spool, const char *bytes, size_t size, Error *error) {
-    if (spool->filled + size < PIECE_BYTES) {
+    if (spool->filled + size < SPOOL_PIECE_BYTES) {
         memcpy(spool_room(spool), bytes, size);
         return add_filled(spool, size, error);
     }
-    size_t kept = (spool->filled + size) % PIECE_BYTES;
+    size_t kept = (spool->filled + size) % SPOOL_PIECE_BYTES;
     TRY(write_both(spool, (struct iovec){spool->front, spool->filled},
                    (struct iovec){(void *)bytes, size - kept}, error));
     memcpy(spool->front, bytes + size - kept, kept);

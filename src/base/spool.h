@@ -12,7 +12,8 @@
 #include <stdint.h>
 
 enum {
-    SPOOL_ROOM_BYTES = 16 * 1024
+    SPOOL_ROOM_BYTES = 16 * 1024,
+    SPOOL_PIECE_BYTES = 256 * 1024, /* written while still in the L2 cache */
 };
 
 /* How many more threads may work. Spools take from it, and give back once it falls below zero. */

@@ -31,6 +31,9 @@ typedef struct FormatCompanion {
 /* The polygons of a mesh file; see mesh.h. */
 typedef struct Faces Faces;
 
+/* How a frame's attributes become a file's rows; see output.h. */
+typedef struct RowLayout RowLayout;
+
 /* Writers keep no state, so any number may run at once. */
 typedef struct Format {
     const char *name; /* in scenes and --format, and the file extension */
@@ -46,6 +49,10 @@ typedef struct Format {
     /* As `read`, and collects the polygons. Null for a format that holds none. */
     Status (*read_mesh)(const char *bytes, size_t size, const char *path, Frame **frame,
                         Faces *faces, Error *error);
+    /* Null, or the layout of the one output_rows that is all that `write` asks of its source, which
+     * may then be packed. It has every attribute in order, little-endian. An encoder in it makes
+     * a byte of each float, which is 0 for 0 and below and never falls as the float rises. */
+    RowLayout (*plan_rows)(const FrameInfo *info);
     /* Null for a format that loses nothing. */
     void (*quantize)(Frame *frame);
     const char *magic; /* how its files begin; null for plain text */

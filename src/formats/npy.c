@@ -288,6 +288,7 @@ const Format FORMAT_NPY = {
     .name = "npy",
     .magic = MAGIC,
     .write = write_npy,
+    .plan_rows = row_layout_plain,
     .estimate_size = estimate_npy,
     .read = read_npy,
 };

@@ -118,12 +118,18 @@ static Status pass_block(void *context, const FrameBlock *block, Error *error) {
                        block->rows * writer->row_bytes, error);
 }
 
+static Status pass_bytes(void *draft, const void *bytes, size_t size, Error *error) {
+    return draft_write(draft, bytes, size, error);
+}
+
 Status output_rows(FrameSource *source, const RowLayout *layout, Draft *draft, Error *error) {
     RowWriter writer = {&source->info, layout, draft, row_layout_bytes(layout)};
     AttributeMask wanted = 0;
     for (size_t i = 0; i < layout->count; i++)
         wanted |= frame_mask_of(layout->fields[i].attribute);
     draft_expect(draft, source->info.count * writer.row_bytes);
+    if (source->packed)
+        return source->packed->scan(source, pass_bytes, draft, error);
     bool plain = layout->count == 1 && !layout->fields[0].encode && !layout->big_endian;
     return source->scan(source, wanted, plain ? pass_block : encode_block, &writer, error);
 }

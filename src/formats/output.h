@@ -12,11 +12,11 @@ typedef struct RowField {
     FieldEncoder *encode; /* null to copy */
 } RowField;
 
-typedef struct RowLayout {
+struct RowLayout {
     size_t count;
     RowField fields[FRAME_MAX_ATTRIBUTES];
     bool big_endian; /* for rows made only of four-byte words */
-} RowLayout;
+};
 
 /* The attribute as it is in memory. */
 RowField row_field_plain(const FrameInfo *info, size_t attribute);
@@ -25,7 +25,8 @@ RowField row_field_plain(const FrameInfo *info, size_t attribute);
 RowLayout row_layout_plain(const FrameInfo *info);
 size_t row_layout_bytes(const RowLayout *layout);
 
-/* Writes every row in one scan, which asks only for the attributes in `layout`. */
+/* Writes every row in one scan, which asks only for the attributes in `layout`. A packed source
+ * must have been packed by that layout. */
 Status output_rows(FrameSource *source, const RowLayout *layout, Draft *draft, Error *error);
 
 /* The same for a layout of one field. */

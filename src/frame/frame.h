@@ -175,6 +175,17 @@ typedef struct FrameBlock {
 
 typedef Status FrameVisitor(void *context, const FrameBlock *block, Error *error);
 
+typedef Status ByteVisitor(void *context, const void *bytes, size_t size, Error *error);
+
+struct FrameSource;
+
+/* The ways into a frame that holds only the rows of one file, because its reader asked for that. */
+typedef struct FramePacked {
+    Status (*scan)(struct FrameSource *source, ByteVisitor *visit, void *context, Error *error);
+    /* The XXH3 of each attribute's array, as it was before it was packed. */
+    Status (*digest)(struct FrameSource *source, uint64_t *digests, Error *error);
+} FramePacked;
+
 /* A frame that need not fit in memory: on the device, in files, or a view of another source.
  * An implementation embeds this as its first member. One thread uses a source at a time. */
 typedef struct FrameSource {
@@ -182,6 +193,7 @@ typedef struct FrameSource {
     /* Visits every row in order. May be called any number of times. */
     Status (*scan)(struct FrameSource *source, AttributeMask wanted, FrameVisitor *visit,
                    void *context, Error *error);
+    const FramePacked *packed; /* null, or what the source has in place of `scan` */
 } FrameSource;
 
 /* For implementations of scan: visits a run of any length in blocks of the promised size. */

@@ -353,7 +353,7 @@ static Status scan_converted(FrameSource *source, AttributeMask wanted, FrameVis
 }
 
 FrameSource *view_convert(ConvertView *view, FrameSource *inner, double scale, char up_axis) {
-    if (scale == 1 && up_axis == 'Y')
+    if (!view_converts(scale, up_axis))
         return inner;
     *view = (ConvertView){.source = {inner->info, scan_converted},
                           .inner = inner,

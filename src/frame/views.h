@@ -54,6 +54,10 @@ typedef struct ConvertView {
  * nothing would change. */
 FrameSource *view_convert(ConvertView *view, FrameSource *inner, double scale, char up_axis);
 
+static inline bool view_converts(double scale, char up_axis) {
+    return scale != 1 || up_axis != 'Y';
+}
+
 typedef struct DigestView {
     FrameSource source, *inner;
     AttributeMask hashed;

@@ -9,6 +9,7 @@ enum {
     COHERENT = VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
     CACHED = VK_MEMORY_PROPERTY_HOST_CACHED_BIT, /* without it, the host reads far slower */
     SHARED = LOCAL | VISIBLE | COHERENT | CACHED,
+    LARGE_BYTES = 4 * 1024 * 1024,
 };
 
 static int find_memory_type(const Gpu *gpu, uint32_t allowed, VkMemoryPropertyFlags wanted) {
@@ -39,7 +40,13 @@ static Status attach_memory(Gpu *gpu, GpuBuffer *buffer, BufferUse use, Error *e
     int type = choose_memory_type(gpu, needs.memoryTypeBits, use);
     if (type < 0)
         return error_set(error, STATUS_DEVICE, "%s has no memory fit for buffers", gpu->info.name);
+    /* Told that the memory is for one buffer, NVIDIA's driver gives and takes it 25 times as fast.
+     */
+    const VkMemoryDedicatedAllocateInfo dedicated = {
+        .sType = VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO, .buffer = buffer->handle};
+    bool large = use == BUFFER_DEVICE && needs.size >= LARGE_BYTES;
     const VkMemoryAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                                       .pNext = large ? &dedicated : NULL,
                                        .allocationSize = needs.size,
                                        .memoryTypeIndex = (uint32_t)type};
     VkDeviceMemory memory;

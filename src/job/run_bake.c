@@ -3,8 +3,10 @@
 
 #include "bake/checkpoint.h"
 #include "bake/folder.h"
+#include "bake/writer.h"
 #include "base/clock.h"
 #include "base/stop.h"
+#include "formats/output.h"
 #include "job/reads.h"
 #include "job/replay.h"
 #include "job/walk.h"
@@ -163,11 +165,14 @@ static Status simulate(BakeRun *bake, Error *error) {
         report(bake->options->reporter, REPORT_NOTE, "%s: resuming from the checkpoint of frame %d",
                bake->report->directory, bake->from);
     }
+    RowLayout rows;
+    bool packs = writer_takes_packed(&bake->description.output, &rows);
     WalkOptions walk = {.sim = bake->sim,
                         .program = bake->program,
                         .frames = task_frames(bake->task),
                         .threads = bake->options->threads,
                         .layout = &bake->description.output.layout,
+                        .rows = packs ? &rows : NULL,
                         .visit = write_frame,
                         .at_frame = stand_at_frame,
                         .context = bake};

@@ -8,17 +8,26 @@ typedef struct Visit {
     FrameSource *snapshot;
 } Visit;
 
+static double fraction_kept(const WalkOptions *options) {
+    return options->keep ? *options->keep : program_scene(options->program)->output.keep;
+}
+
+static const FrameInfo *layout_shown(const WalkOptions *options) {
+    return options->layout ? options->layout : program_output(options->program);
+}
+
 static Status show_frame(const WalkOptions *options, FrameSource *snapshot, Error *error) {
+    if (snapshot->packed)
+        return options->visit(options->context, snapshot, error);
     JoinView join;
     FrameSource *joined;
     TRY(view_join(&join, snapshot, &joined, error));
     KeepView keep;
     FrameSource *kept;
-    double fraction = options->keep ? *options->keep : program_scene(options->program)->output.keep;
-    TRY(view_keep(&keep, joined, fraction, &kept, error));
+    TRY(view_keep(&keep, joined, fraction_kept(options), &kept, error));
     SelectView select;
-    const FrameInfo *layout = options->layout ? options->layout : program_output(options->program);
-    return options->visit(options->context, view_select(&select, kept, layout), error);
+    return options->visit(options->context, view_select(&select, kept, layout_shown(options)),
+                          error);
 }
 
 static Status visit_frame(void *argument, Error *error) {
@@ -34,7 +43,9 @@ static Status hand_over(const WalkOptions *options, Pool *pool, Error *error) {
     if (!visit)
         return error_memory(error);
     visit->options = options;
-    Status status = sim_snapshot(options->sim, &visit->snapshot, error);
+    const SimPacking packing = {layout_shown(options), options->rows};
+    bool may_pack = options->rows && fraction_kept(options) >= 1;
+    Status status = sim_snapshot(options->sim, may_pack ? &packing : NULL, &visit->snapshot, error);
     if (status == STATUS_OK)
         return pool_submit(pool, visit_frame, visit, error);
     memory_free(visit);
@@ -64,8 +75,10 @@ Status walk_frames(const WalkOptions *options, Error *error) {
     Pool *pool;
     TRY(pool_create(options->threads, &pool, error));
     Status status = drive(options, pool, error);
-    if (status == STATUS_OK)
+    if (status == STATUS_OK) {
+        sim_drain_snapshots(options->sim);
         status = pool_wait(pool, error);
+    }
     pool_destroy(pool);
     return status;
 }

@@ -20,6 +20,8 @@ typedef struct WalkOptions {
     const FrameInfo
         *layout;        /* null, or other attributes to show, such as program_output's and id */
     const double *keep; /* null, or a fraction to use in place of output.keep */
+    /* Null, or a format's plan for `layout`. A frame may then come packed by it. */
+    const RowLayout *rows;
     WalkVisitor *visit;
     WalkFrameHook *at_frame; /* may be null */
     void *context;

@@ -1,5 +1,5 @@
 /* Stable compaction. Every slice is scanned, and the host reads how many rows each one keeps. Then
- * each slice that changes is packed into the spare, and goes from there to its place in the table.
+ * each slice that changes fills up the last that is packed, and the rest of it goes to the spare.
  * The work buffer holds one slice's scan, so all slices but the first are scanned again for that.
  */
 #include "parallel/internal.h"
@@ -38,13 +38,13 @@ uint64_t parallel_compact_bytes(uint64_t rows, uint32_t capacity) {
     return (sections_of(capacity).end + size_divide_up(rows, capacity)) * WORD_BYTES;
 }
 
-static void run_pass(const Compaction *compaction, size_t slice, struct CompactPush push,
-                     uint64_t invocations) {
+static void run_pass(const Compaction *compaction, size_t slice, const GpuBuffer *target,
+                     struct CompactPush push, uint64_t invocations) {
     const Parallel *parallel = compaction->parallel;
     push.block_bits = compaction->sections.block_bits;
     const GpuDispatch dispatch = {
         parallel->compact,
-        {compaction->table->buffers[slice], parallel->work.buffer, *compaction->spare},
+        {compaction->table->buffers[slice], parallel->work.buffer, target},
         &push,
         sizeof push,
     };
@@ -68,9 +68,9 @@ static void scan_slice(const Compaction *compaction, size_t slice) {
                                             .from = sections->block_counts,
                                             .starts = sections->block_starts,
                                             .sums = sections->total};
-    run_pass(compaction, slice, mark, masks);
-    run_pass(compaction, slice, scan_masks, blocks);
-    run_pass(compaction, slice, scan_blocks, 1);
+    run_pass(compaction, slice, *compaction->spare, mark, masks);
+    run_pass(compaction, slice, *compaction->spare, scan_masks, blocks);
+    run_pass(compaction, slice, *compaction->spare, scan_blocks, 1);
 }
 
 /* Goes backwards, which leaves the first slice's scan in the work buffer. */
@@ -87,46 +87,37 @@ static Status count_kept(const Compaction *compaction, uint32_t *kept, Error *er
     return gpu_finish(parallel->gpu, error);
 }
 
-static void pack_into_spare(const Compaction *compaction, size_t slice) {
+static void move_rows(const Compaction *compaction, size_t slice, const GpuBuffer *target,
+                      struct CompactPush push) {
     const ParallelTable *table = compaction->table;
-    struct CompactPush push = {.pass = COMPACT_MOVE,
-                               .count = table_slice_rows(table, slice),
-                               .starts = compaction->sections.mask_starts,
-                               .block_starts = compaction->sections.block_starts};
+    push.pass = COMPACT_MOVE;
+    push.count = table_slice_rows(table, slice);
+    push.starts = compaction->sections.mask_starts;
+    push.block_starts = compaction->sections.block_starts;
     for (size_t i = 0; i < table->column_count; i++) {
         push.columns[push.column_count++] =
             4 * table_first_word(table, i) + table->columns[i].components - 1;
         if (push.column_count == COMPACT_COLUMNS || i + 1 == table->column_count) {
-            run_pass(compaction, slice, push, push.count);
+            run_pass(compaction, slice, target, push, push.count);
             push.column_count = 0;
         }
     }
 }
 
-/* Copies rows of the spare to rows of the table that lie in one slice. */
-static void copy_rows(const Compaction *compaction, uint64_t to, uint64_t from, uint64_t rows) {
-    const ParallelTable *table = compaction->table;
-    for (size_t i = 0; i < table->column_count && rows > 0; i++) {
-        uint64_t start = (uint64_t)table_first_word(table, i) * WORD_BYTES;
-        uint64_t row_bytes = table->columns[i].components * WORD_BYTES;
-        const GpuPlace source = {*compaction->spare, start + from * row_bytes};
-        const GpuPlace target = {table->buffers[to / table->capacity],
-                                 start + to % table->capacity * row_bytes};
-        gpu_copy(compaction->parallel->gpu, target, source, rows * row_bytes);
-    }
-}
-
-/* Makes the first rows of the spare the table's rows from `first_row` on. */
-static void settle(const Compaction *compaction, uint64_t first_row, uint32_t rows) {
+/* Makes the slice's kept rows the table's rows from `first_row` on. */
+static void move_slice(const Compaction *compaction, size_t slice, uint64_t first_row,
+                       uint32_t kept) {
     ParallelTable *table = compaction->table;
-    uint64_t taken = first_row % table->capacity;
-    if (taken == 0) {
-        buffers_swap(&table->buffers[first_row / table->capacity], compaction->spare);
+    uint32_t taken = (uint32_t)(first_row % table->capacity);
+    uint32_t fitting = taken > 0 ? (uint32_t)size_min(kept, table->capacity - taken) : 0;
+    if (fitting > 0)
+        move_rows(compaction, slice, table->buffers[first_row / table->capacity],
+                  (struct CompactPush){.to_row = taken, .room = fitting});
+    if (fitting == kept)
         return;
-    }
-    uint64_t fitting = size_min(rows, table->capacity - taken);
-    copy_rows(compaction, first_row, 0, fitting);
-    copy_rows(compaction, first_row + fitting, fitting, rows - fitting);
+    move_rows(compaction, slice, *compaction->spare,
+              (struct CompactPush){.first_kept = fitting, .room = kept - fitting});
+    buffers_swap(&table->buffers[(first_row + fitting) / table->capacity], compaction->spare);
 }
 
 static void move_kept(const Compaction *compaction, const uint32_t *kept) {
@@ -137,8 +128,7 @@ static void move_kept(const Compaction *compaction, const uint32_t *kept) {
         if (kept[i] > 0 && !in_place) {
             if (i > 0)
                 scan_slice(compaction, i);
-            pack_into_spare(compaction, i);
-            settle(compaction, rows, kept[i]);
+            move_slice(compaction, i, rows, kept[i]);
         }
         rows += kept[i];
     }

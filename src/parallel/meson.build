@@ -1,5 +1,6 @@
 library_sources += files(
   'compact.c',
+  'pack.c',
   'parallel.c',
   'reduce.c',
   'scan.c',

@@ -11,6 +11,7 @@ library_sources += files(
   'index.c',
   'measure.c',
   'pace.c',
+  'packer.c',
   'payloads.c',
   'plan.c',
   'plan_pulls.c',

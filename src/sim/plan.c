@@ -289,7 +289,7 @@ static void choose_batches(const GpuInfo *device, Plan *plan) {
     uint64_t rows = resources_row_bytes(&plan->resources, plan->peak_rows, plan->capacity);
     uint64_t spare = device->limits.memory - size_min(device->limits.memory, rows);
     plan->snapshot_bytes =
-        tuning_get("snapshot_bytes", size_min(spare / 8, (cpu ? 256ULL : 4096ULL) * MEBIBYTE));
+        tuning_get("snapshot_bytes", size_min(spare / 8, (cpu ? 256ULL : 8192ULL) * MEBIBYTE));
 }
 
 Status plan_make(const Program *program, const GpuInfo *device, uint32_t shard_count,

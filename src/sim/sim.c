@@ -230,7 +230,7 @@ static Status take(Sim *sim, SnapshotRequest *request, bool bounds, FrameSource 
     request->info.count = sim->engine.state.rows;
     double busy = gpu_busy_seconds(sim->engine.gpu);
     Status status = snapshots_take(sim->snapshots, request, snapshot, error);
-    if (status == STATUS_OK && bounds)
+    if (status == STATUS_OK && bounds && frame_find(&(*snapshot)->info, "P") >= 0)
         status = rows_bound(&sim->engine, &(*snapshot)->info.bounds, error);
     if (status == STATUS_OK)
         status = gpu_finish(sim->engine.gpu, error);
@@ -247,9 +247,9 @@ static void request_attribute(SnapshotRequest *request, Attribute attribute, Slo
     request->info.attributes[request->info.attribute_count++] = attribute;
 }
 
-Status sim_snapshot(Sim *sim, FrameSource **snapshot, Error *error) {
+Status sim_snapshot(Sim *sim, const SimPacking *packing, FrameSource **snapshot, Error *error) {
     const Layout *layout = &sim->engine.program->layout;
-    SnapshotRequest request = {0};
+    SnapshotRequest request = {.packing = packing};
     const Scene *scene = sim->engine.program->scene;
     for (size_t i = 0; i < layout->output.attribute_count; i++)
         request_attribute(&request, layout->output.attributes[i], layout->output_slots[i]);
@@ -275,6 +275,10 @@ Status sim_save(Sim *sim, SavedRun *saved, Error *error) {
                           column->slot);
     saved->state = sim->engine.state;
     return take(sim, &request, false, &saved->columns, error);
+}
+
+void sim_drain_snapshots(Sim *sim) {
+    snapshots_drain(sim->snapshots);
 }
 
 SimTotals sim_totals(Sim *sim) {

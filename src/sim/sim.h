@@ -7,6 +7,7 @@
  * again. */
 #pragma once
 
+#include "formats/formats.h"
 #include "gpu/gpu.h"
 #include "program/program.h"
 
@@ -42,17 +43,28 @@ Status sim_advance(Sim *sim, Error *error);
 /* After the last frame: gives the warnings that are still due, and any failure not yet seen. */
 Status sim_conclude(Sim *sim, Error *error);
 
+/* Some attributes, none of them a dvec3, and a format's plan_rows for them. */
+typedef struct SimPacking {
+    const FrameInfo *layout;
+    const RowLayout *rows;
+} SimPacking;
+
 /* The present frame: program_output's attributes, with each dvec3 still in two parts (view_join),
  * then `id` if they lack it. It can be scanned on any thread while the Sim goes on. This call and
  * sim_advance wait while too much is held, so hand a snapshot to another thread or release it
- * before calling either. */
-Status sim_snapshot(Sim *sim, FrameSource **snapshot, Error *error);
+ * before calling either.
+ *
+ * Given a `packing`, which must be the same each time, the snapshot may instead be packed by it. */
+Status sim_snapshot(Sim *sim, const SimPacking *packing, FrameSource **snapshot, Error *error);
 
 /* The same for the whole run, to be saved in a checkpoint. It does not depend on the device. */
 Status sim_save(Sim *sim, SavedRun *saved, Error *error);
 
 /* On any thread. Accepts null. */
 void sim_release_snapshot(FrameSource *source);
+
+/* After the last snapshot: waits for other threads to release them, and frees each in its turn. */
+void sim_drain_snapshots(Sim *sim);
 
 typedef struct SimTotals {
     double compile;   /* seconds making SPIR-V and pipelines, and on the self-test */

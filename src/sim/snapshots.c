@@ -4,9 +4,10 @@
 #include "base/pool.h"
 #include "base/stop.h"
 #include "base/tuning.h"
-#include "sim/sim.h"
+#include "sim/packer.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <string.h>
 
 enum {
@@ -27,17 +28,20 @@ typedef struct Snapshot {
     GpuBuffer *copy;                             /* made when it is first needed, and kept */
     uint64_t copy_bytes;
     /* These belong to the thread that holds the snapshot. */
+    GpuReader *reader; /* made when it is first needed, and kept */
     int32_t *ids;
     double seconds;
 } Snapshot;
 
 struct Snapshots {
     const Engine *engine;
-    GpuReader *reader;
     uint64_t chunk_bytes;
     uint64_t copy_bytes; /* that a new copy gets */
     size_t copy_count;   /* the first so many snapshots may have one */
     uint64_t held_bytes, peak_bytes;
+    FramePacker packer;
+    uint64_t packing_bytes; /* the most that it has worked in */
+    atomic_size_t readers_made;
     Pool *allocator;
     bool allocating; /* a snapshot is held meanwhile */
     pthread_mutex_t lock;
@@ -60,22 +64,31 @@ Status snapshots_create(const Engine *engine, size_t most, Snapshots **snapshots
     ring->chunk_bytes = size_round_up(size_max(ring->chunk_bytes, 1), WIDEST_ROW_BYTES);
     pthread_mutex_init(&ring->lock, NULL);
     pthread_cond_init(&ring->released, NULL);
-    TRY(pool_create(1, &ring->allocator, error));
-    return gpu_reader_create(engine->gpu, count * LANES, ring->chunk_bytes, &ring->reader, error);
+    return pool_create(1, &ring->allocator, error);
 }
 
 void snapshots_destroy(Snapshots *snapshots) {
     if (!snapshots)
         return;
     pool_destroy(snapshots->allocator);
-    gpu_reader_destroy(snapshots->reader);
+    packer_release(&snapshots->packer);
     for (size_t i = 0; i < snapshots->count; i++) {
+        gpu_reader_destroy(snapshots->items[i].reader);
         gpu_buffer_destroy(snapshots->engine->gpu, snapshots->items[i].copy);
         memory_free(snapshots->items[i].ids);
     }
     pthread_cond_destroy(&snapshots->released);
     pthread_mutex_destroy(&snapshots->lock);
     memory_free(snapshots);
+}
+
+/* Pinning its memory takes milliseconds, which the simulation need not wait for. */
+static Status make_reader(Snapshot *snapshot, Error *error) {
+    Snapshots *ring = snapshot->ring;
+    if (snapshot->reader)
+        return STATUS_OK;
+    ring->readers_made++;
+    return gpu_reader_create(ring->engine->gpu, LANES, ring->chunk_bytes, &snapshot->reader, error);
 }
 
 /* A scan in progress. Chunk n travels in lane n % LANES. */
@@ -87,10 +100,6 @@ typedef struct Scan {
     size_t begun, ended;
     FrameBlock chunks[LANES];
 } Scan;
-
-static size_t lane_of(const Scan *scan, size_t chunk) {
-    return (size_t)(scan->snapshot - scan->snapshot->ring->items) * LANES + chunk % LANES;
-}
 
 static Status begin_chunk(Scan *scan, Error *error) {
     const Snapshot *snapshot = scan->snapshot;
@@ -113,7 +122,7 @@ static Status begin_chunk(Scan *scan, Error *error) {
         attributes[count] = i;
         reads[count++] = (GpuRead){from, column_bytes(column, chunk->rows)};
     }
-    TRY(gpu_read_begin(snapshot->ring->reader, lane_of(scan, scan->begun), reads, count, error));
+    TRY(gpu_read_begin(snapshot->reader, scan->begun % LANES, reads, count, error));
     for (size_t i = 0; i < count; i++)
         chunk->columns[attributes[i]] = reads[i].bytes;
     scan->next_row += chunk->rows;
@@ -122,7 +131,7 @@ static Status begin_chunk(Scan *scan, Error *error) {
 }
 
 static Status end_chunk(Scan *scan, Error *error) {
-    return gpu_read_end(scan->snapshot->ring->reader, lane_of(scan, scan->ended++), error);
+    return gpu_read_end(scan->snapshot->reader, scan->ended++ % LANES, error);
 }
 
 static Status number_rows(Snapshot *snapshot, FrameBlock *chunk, int attribute, Error *error) {
@@ -159,6 +168,7 @@ static Status visit_chunks(Scan *scan, AttributeMask wanted, FrameVisitor *visit
 static Status scan_snapshot(FrameSource *source, AttributeMask wanted, FrameVisitor *visit,
                             void *context, Error *error) {
     Scan scan = {.snapshot = (Snapshot *)source, .numbered = -1};
+    TRY(make_reader(scan.snapshot, error));
     uint64_t row_bytes = 0;
     for (size_t i = 0; i < source->info.attribute_count; i++) {
         if (!(wanted & frame_mask_of(i)))
@@ -175,6 +185,78 @@ static Status scan_snapshot(FrameSource *source, AttributeMask wanted, FrameVisi
         end_chunk(&scan, &(Error){0});
     return status;
 }
+
+/* The same for a part of a packed copy. */
+typedef struct Fetch {
+    Snapshot *snapshot;
+    PackedPart part;
+    size_t begun, ended;
+    GpuRead reads[LANES];
+} Fetch;
+
+static uint64_t piece_bytes(const Fetch *fetch, size_t piece) {
+    uint64_t most = fetch->snapshot->ring->chunk_bytes;
+    return size_min(most, fetch->part.size - size_min(fetch->part.size, piece * most));
+}
+
+static Status begin_piece(Fetch *fetch, Error *error) {
+    const Snapshot *snapshot = fetch->snapshot;
+    GpuRead *read = &fetch->reads[fetch->begun % LANES];
+    *read =
+        (GpuRead){{snapshot->copy, fetch->part.offset + fetch->begun * snapshot->ring->chunk_bytes},
+                  size_round_up(piece_bytes(fetch, fetch->begun), sizeof(uint32_t))};
+    TRY(gpu_read_begin(snapshot->reader, fetch->begun % LANES, read, 1, error));
+    fetch->begun++;
+    return STATUS_OK;
+}
+
+static Status end_piece(Fetch *fetch, Error *error) {
+    return gpu_read_end(fetch->snapshot->reader, fetch->ended++ % LANES, error);
+}
+
+static Status visit_pieces(Fetch *fetch, ByteVisitor *visit, void *context, Error *error) {
+    for (size_t piece = 0; piece_bytes(fetch, piece) > 0; piece++) {
+        if (stop_overdue())
+            return stop_error(error);
+        double started = clock_seconds();
+        while (fetch->begun < piece + LANES && piece_bytes(fetch, fetch->begun) > 0)
+            TRY(begin_piece(fetch, error));
+        TRY(end_piece(fetch, error));
+        fetch->snapshot->seconds += clock_seconds() - started;
+        TRY(visit(context, fetch->reads[piece % LANES].bytes, piece_bytes(fetch, piece), error));
+    }
+    return STATUS_OK;
+}
+
+static Status fetch_part(FrameSource *source, PackedPart part, ByteVisitor *visit, void *context,
+                         Error *error) {
+    Fetch fetch = {(Snapshot *)source, part};
+    TRY(make_reader(fetch.snapshot, error));
+    Status status = visit_pieces(&fetch, visit, context, error);
+    while (fetch.ended < fetch.begun)
+        end_piece(&fetch, &(Error){0});
+    return status;
+}
+
+static Status scan_packed(FrameSource *source, ByteVisitor *visit, void *context, Error *error) {
+    PackedParts parts;
+    parallel_pack_parts(&((Snapshot *)source)->ring->packer.packing, source->info.count, &parts);
+    return fetch_part(source, parts.rows, visit, context, error);
+}
+
+static Status digest_packed(FrameSource *source, uint64_t *digests, Error *error) {
+    PackedParts parts;
+    parallel_pack_parts(&((Snapshot *)source)->ring->packer.packing, source->info.count, &parts);
+    for (size_t i = 0; i < source->info.attribute_count; i++) {
+        DigestFold fold = {parts.digests[i].blocks};
+        hash_begin(&fold.hasher);
+        TRY(fetch_part(source, parts.digests[i].part, packer_fold, &fold, error));
+        digests[i] = hash_end(&fold.hasher);
+    }
+    return STATUS_OK;
+}
+
+static const FramePacked PACKED = {scan_packed, digest_packed};
 
 /* With the lock held: the first free one of the first `among` whose copy has room, or null. */
 static Snapshot *find_free(Snapshots *ring, size_t among, uint64_t bytes) {
@@ -220,14 +302,14 @@ static void drop_copy(Snapshots *ring, Snapshot *snapshot) {
 
 /* Allocating a gigabyte takes as long as writing one, so copies are sized well ahead of a frame
  * that grows, as long as the plan then still allows several. It may allow none. */
-static void size_copies(Snapshots *ring, uint64_t rows, uint64_t row_bytes) {
+static void size_copies(Snapshots *ring, uint64_t rows, uint64_t row_bytes, uint64_t extra_bytes) {
     const Plan *plan = &ring->engine->plan;
-    if (rows * row_bytes <= ring->copy_bytes)
+    if (rows * row_bytes + extra_bytes <= ring->copy_bytes)
         return;
     uint64_t affordable =
         plan->snapshot_bytes / size_min(ring->count, FEWEST_GROWN_COPIES) / row_bytes;
     uint64_t ahead = size_max(size_min(MOST_GROWTH * rows, affordable), rows + rows / 4);
-    ring->copy_bytes = row_bytes * size_max(size_min(ahead, plan->peak_rows), rows);
+    ring->copy_bytes = row_bytes * size_max(size_min(ahead, plan->peak_rows), rows) + extra_bytes;
     ring->copy_count = size_min(plan->snapshot_bytes / ring->copy_bytes, ring->count);
     uint64_t largest =
         size_max(gpu_info(ring->engine->gpu)->limits.storage_bytes, LARGEST_COPY_BYTES);
@@ -283,8 +365,8 @@ static void copy_rows(Snapshot *snapshot) {
     }
 }
 
-Status snapshots_take(Snapshots *snapshots, const SnapshotRequest *request, FrameSource **source,
-                      Error *error) {
+static Status take_columns(Snapshots *snapshots, const SnapshotRequest *request,
+                           FrameSource **source, Error *error) {
     const Column *columns[FRAME_MAX_ATTRIBUTES] = {0};
     uint64_t row_bytes = 0;
     for (size_t i = 0; i < request->info.attribute_count; i++) {
@@ -292,7 +374,7 @@ Status snapshots_take(Snapshots *snapshots, const SnapshotRequest *request, Fram
         row_bytes += columns[i] ? column_bytes(columns[i], 1) : 0;
     }
     if (!request->in_place)
-        size_copies(snapshots, request->info.count, row_bytes);
+        size_copies(snapshots, request->info.count, row_bytes, 0);
     bool in_place = request->in_place || snapshots->copy_count == 0;
     Snapshot *snapshot;
     if (in_place)
@@ -311,8 +393,79 @@ Status snapshots_take(Snapshots *snapshots, const SnapshotRequest *request, Fram
     return STATUS_OK;
 }
 
+static Status prepare_packer(Snapshots *ring, const SnapshotRequest *request, Error *error) {
+    const FrameInfo *layout = request->packing->layout;
+    const Column *columns[FRAME_MAX_ATTRIBUTES] = {0};
+    for (size_t i = 0; i < layout->attribute_count; i++) {
+        Slot slot = request->slots[frame_find(&request->info, layout->attributes[i].name)];
+        columns[i] = columns_find(&ring->engine->program->layout.state, slot);
+    }
+    return packer_init(&ring->packer, ring->engine, request->packing->rows, columns, error);
+}
+
+/* Gives no snapshot if there is no room to pack the frame. */
+static Status take_packed(Snapshots *ring, const SnapshotRequest *request, FrameSource **source,
+                          Error *error) {
+    const Engine *engine = ring->engine;
+    const Packing *packing = &ring->packer.packing;
+    if (packing->count == 0)
+        TRY(prepare_packer(ring, request, error));
+    uint64_t rows = request->info.count;
+    PackedSize size = parallel_pack_size(packing);
+    uint64_t work_bytes = parallel_pack_work_bytes(engine->parallel, packing, rows);
+    size_copies(ring, rows, size.row_bytes, size.extra_bytes);
+    if (work_bytes == 0 || ring->copy_count == 0 ||
+        ring->copy_bytes > gpu_info(engine->gpu)->limits.storage_bytes)
+        return STATUS_OK;
+    Snapshot *snapshot;
+    TRY(claim_copy(ring, rows * size.row_bytes + size.extra_bytes, &snapshot, error));
+    snapshot->in_place = false;
+    snapshot->source = (FrameSource){request->info, .packed = &PACKED};
+    *source = &snapshot->source;
+    FrameInfo *info = &snapshot->source.info;
+    info->attribute_count = request->packing->layout->attribute_count;
+    memcpy(info->attributes, request->packing->layout->attributes, sizeof info->attributes);
+    ring->packing_bytes = size_max(ring->packing_bytes, work_bytes);
+    return packer_pack(&ring->packer, engine, snapshot->copy, error);
+}
+
+Status snapshots_take(Snapshots *snapshots, const SnapshotRequest *request, FrameSource **source,
+                      Error *error) {
+    *source = NULL;
+    if (request->packing && request->info.count > 0 && packer_is_worthwhile(snapshots->engine))
+        TRY(take_packed(snapshots, request, source, error));
+    return *source ? STATUS_OK : take_columns(snapshots, request, source, error);
+}
+
 Status snapshots_settle(Snapshots *snapshots, Error *error) {
     return pool_wait(snapshots->allocator, error);
+}
+
+/* With the lock held: a free one that still has something of the device's, or null. */
+static Snapshot *find_laden(Snapshots *ring, bool *any_held) {
+    *any_held = false;
+    for (Snapshot *snapshot = ring->items; snapshot < ring->items + ring->count; snapshot++) {
+        if (!snapshot->held && (snapshot->copy || snapshot->reader))
+            return snapshot;
+        *any_held |= snapshot->held;
+    }
+    return NULL;
+}
+
+void snapshots_drain(Snapshots *snapshots) {
+    for (;;) {
+        pthread_mutex_lock(&snapshots->lock);
+        Snapshot *snapshot;
+        bool any_held;
+        while (!(snapshot = find_laden(snapshots, &any_held)) && any_held)
+            pthread_cond_wait(&snapshots->released, &snapshots->lock);
+        pthread_mutex_unlock(&snapshots->lock);
+        if (!snapshot)
+            return;
+        gpu_reader_destroy(snapshot->reader);
+        snapshot->reader = NULL;
+        drop_copy(snapshots, snapshot);
+    }
 }
 
 void sim_release_snapshot(FrameSource *source) {
@@ -331,6 +484,7 @@ void sim_release_snapshot(FrameSource *source) {
 void snapshots_totals(Snapshots *snapshots, double *seconds, uint64_t *bytes) {
     pthread_mutex_lock(&snapshots->lock);
     *seconds = snapshots->seconds;
-    *bytes = snapshots->peak_bytes + snapshots->count * LANES * snapshots->chunk_bytes;
+    *bytes = snapshots->peak_bytes + snapshots->packing_bytes +
+             snapshots->readers_made * LANES * snapshots->chunk_bytes;
     pthread_mutex_unlock(&snapshots->lock);
 }

@@ -2,11 +2,14 @@
  * while writers each pull their own frame to the host, a small chunk at a time. A frame too large
  * to copy is read where it lies, and the simulation waits for it.
  *
- * A copy takes far longer to allocate than a frame to simulate. So copies are made on another
+ * Where its reader allows, the copy is not of the columns but of a file's rows; see packer.h.
+ *
+ * A copy may take longer to allocate than a frame to simulate. So copies are made on another
  * thread, one at a time and only when none is free, and a frame takes whichever is free first. */
 #pragma once
 
 #include "sim/engine.h"
+#include "sim/sim.h"
 
 typedef struct Snapshots Snapshots;
 
@@ -18,6 +21,7 @@ void snapshots_destroy(Snapshots *snapshots);
 typedef struct SnapshotRequest {
     FrameInfo info;
     Slot slots[FRAME_MAX_ATTRIBUTES]; /* where each attribute is; only the id may lack a column */
+    const SimPacking *packing;        /* or null */
     bool in_place;
 } SnapshotRequest;
 
@@ -28,6 +32,9 @@ Status snapshots_take(Snapshots *snapshots, const SnapshotRequest *request, Fram
 
 /* Waits until nobody reads the rows in place. */
 void snapshots_wait_for_rows(Snapshots *snapshots);
+
+/* Waits until none is held, and meanwhile frees each that is given back. */
+void snapshots_drain(Snapshots *snapshots);
 
 /* Seconds spent fetching, over all threads, and the most memory held for staging. */
 void snapshots_totals(Snapshots *snapshots, double *seconds, uint64_t *bytes);

@@ -3,6 +3,7 @@
 #include "unit.h"
 
 #include "base/memory.h"
+#include "parallel/pack.h"
 #include "parallel/parallel.h"
 
 #include <math.h>
@@ -353,6 +354,98 @@ TEST(reductions_give_bounds_and_sums) {
     }
 }
 
+/* What the field has in a row, before any coding. */
+static uint32_t field_word(const Sample *sample, const Packing *packing, size_t field, uint64_t row,
+                           uint32_t component) {
+    const ParallelColumn *column = packing->fields[field].column;
+    return column ? cell(sample, (size_t)(column - sample->table.columns), row)[component]
+                  : packing->first_number + (uint32_t)row * packing->number_step;
+}
+
+static uint32_t field_components(const Packing *packing, size_t field) {
+    return packing->fields[field].column ? packing->fields[field].column->components : 1;
+}
+
+static uint32_t code_by_counting(const uint32_t *codes, uint32_t bits) {
+    uint32_t code = 0;
+    while (code + 1 < PACK_CODES && (int32_t)bits >= (int32_t)codes[code + 1])
+        code++;
+    return (int32_t)bits > 0x7F800000 ? codes[0] : code;
+}
+
+static void check_packed_rows(const Sample *sample, const Packing *packing, const char *bytes) {
+    for (uint64_t row = 0; row < sample->table.rows; row++) {
+        for (size_t field = 0; field < packing->count; field++) {
+            const uint32_t *codes = packing->fields[field].codes;
+            for (uint32_t i = 0; i < field_components(packing, field); i++) {
+                uint32_t word = field_word(sample, packing, field, row, i);
+                word = codes ? code_by_counting(codes, word) : word;
+                size_t size = codes ? 1 : sizeof word;
+                if (memcmp(bytes, &word, size) != 0)
+                    fail_test("field %zu differs in row %zu", field, (size_t)row);
+                bytes += size;
+            }
+        }
+    }
+}
+
+static void check_packed_digest(const Sample *sample, const Packing *packing, size_t field,
+                                PackedDigest digest, const char *result) {
+    uint32_t components = field_components(packing, field);
+    size_t count = sample->table.rows * components, summed = digest.blocks * sizeof(HashBlock);
+    uint32_t *words = allocate(count, 4);
+    for (size_t i = 0; i < count; i++)
+        words[i] = field_word(sample, packing, field, i / components, i % components);
+    const char *part = result + digest.part.offset;
+    Hasher hasher;
+    hash_begin(&hasher);
+    hash_update_blocks(&hasher, (const void *)part, digest.blocks);
+    hash_update(&hasher, part + summed, digest.part.size - summed);
+    assert_int_equal(hash_end(&hasher), hash_bytes(words, count * 4));
+    memory_free(words);
+}
+
+/* With the first `count` of the fields, of which the first is coded. */
+static void check_packing(Shape shape, size_t count, Error *error) {
+    static const ParallelColumn COLUMNS[] = {{0, 3}, {9, 4}, {3, 2}, {7, 1}};
+    uint32_t codes[PACK_CODES] = {77};
+    for (uint32_t code = 1; code < PACK_CODES; code++)
+        codes[code] = code * 0x7F0000;
+    const Packing packing = {
+        count, {{&COLUMNS[0], codes}, {NULL}, {&COLUMNS[3]}, {&COLUMNS[1]}, {&COLUMNS[2]}}, 2, 5};
+    Sample sample = sample_create(shape, COLUMNS, count > 2 ? COUNT_OF(COLUMNS) : 1, error);
+    upload(&sample);
+    PackedSize size = parallel_pack_size(&packing);
+    size_t bytes = (shape.rows * size.row_bytes + size.extra_bytes) / 4 * 4;
+    GpuBuffer *result;
+    assert_ok(gpu_buffer_create(gpu, bytes, &result, error));
+    assert_ok(parallel_pack(parallel, &sample.table, &packing, result, error));
+    char *found = allocate(bytes, 1);
+    gpu_download(gpu, found, (GpuPlace){result}, bytes);
+    assert_ok(gpu_finish(gpu, error));
+    PackedParts parts;
+    parallel_pack_parts(&packing, shape.rows, &parts);
+    assert_true(parts.rows.offset + parts.rows.size <= bytes);
+    check_packed_rows(&sample, &packing, found + parts.rows.offset);
+    for (size_t i = 0; i < packing.count; i++)
+        check_packed_digest(&sample, &packing, i, parts.digests[i], found);
+    memory_free(found);
+    gpu_buffer_destroy(gpu, result);
+    sample_destroy(&sample);
+}
+
+TEST(packing_gives_rows_and_digests) {
+    open_device("", error);
+    for (size_t i = 0; i < COUNT_OF(SHAPES); i++)
+        check_packing(SHAPES[i], 5, error);
+    for (uint32_t rows = 511; rows <= 513; rows++) /* where a column first has a summed block */
+        check_packing((Shape){rows, 300}, 5, error);
+    open_device(SMALL_LIMITS, error); /* under which a window has 7,936 rows of two fields */
+    for (uint32_t rows = 7935; rows <= 7937; rows++)
+        check_packing((Shape){rows, 5000}, 2, error);
+    check_packing((Shape){15001, 4099}, 2, error);
+}
+
 TEST(small_limits_change_nothing) {
     static const ParallelColumn COLUMNS[] = {{0, 1}, {1, 1}};
     open_device(SMALL_LIMITS ",group_sort=0", error);
@@ -380,6 +473,7 @@ int main(void) {
         cmocka_unit_test(compaction_moves_128_columns),
         cmocka_unit_test(work_memory_is_a_small_part_of_one_slice),
         cmocka_unit_test(reductions_give_bounds_and_sums),
+        cmocka_unit_test(packing_gives_rows_and_digests),
         cmocka_unit_test(small_limits_change_nothing),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);

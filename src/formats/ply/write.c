@@ -148,6 +148,7 @@ const Format FORMAT_PLY = {
     .magic = "ply",
     .write = write_ply,
     .estimate_size = estimate_ply,
+    .plan_rows = plan_row,
     .quantize = quantize_ply,
     .read = read_points,
     .read_mesh = ply_read,
