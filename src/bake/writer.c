@@ -41,7 +41,8 @@ static Status save_file(const FrameTarget *target, FrameSource *frame, size_t fo
     FolderPath path = folder_path(target->lease->bake.string, file->name.string);
     Draft *draft;
     TRY(temporary_open(target->lease, path.string, number, target->sync, &draft, error));
-    draft_accept_help(draft, target->idle);
+    if (!frame->packed) /* else there is hardly anything to do beside writing */
+        draft_accept_help(draft, target->idle);
     FormatContext context = description_format_context(description);
     Status status = description->output.formats[format]->write(frame, &context, draft, error);
     file->size = draft_size(draft);

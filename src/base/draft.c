@@ -90,12 +90,13 @@ void draft_expect(const Draft *draft, uint64_t size) {
         spool_expect(&draft->spool, size);
 }
 
+/* Writing comes first: it draws a piece into the cache far faster than hashing does. */
 Status draft_write(Draft *draft, const void *bytes, size_t size, Error *error) {
     const char *next = bytes;
     for (size_t part; size > 0; next += part, size -= part) {
         part = size_min(size, SPOOL_PIECE_BYTES);
-        hash_update(&draft->hasher, next, part);
         TRY(spool_write(&draft->spool, next, part, error));
+        hash_update(&draft->hasher, next, part);
     }
     return STATUS_OK;
 }
