@@ -31,13 +31,20 @@ void mark(uint mask) {
     work[mask] = kept;
 }
 
+// SCAN_WORDS are fetched before any is stored, so that a GPU waits once for them all.
 void scan(uint block, bool of_masks) {
     uint first = block << push.block_bits, sum = 0u;
     uint end = min((block + 1u) << push.block_bits, push.count);
-    for (uint i = first; i < end; i++) {
-        uint word = work[push.from + i];
-        work[push.starts + i] = sum;
-        sum += of_masks ? uint(bitCount(word)) : word;
+    for (uint at = first; at < end; at += SCAN_WORDS) {
+        uint words[SCAN_WORDS];
+        [[unroll]] for (uint i = 0u; i < SCAN_WORDS; i++)
+            words[i] = work[push.from + min(at + i, end - 1u)];
+        [[unroll]] for (uint i = 0u; i < SCAN_WORDS; i++) {
+            if (at + i < end) {
+                work[push.starts + at + i] = sum;
+                sum += of_masks ? uint(bitCount(words[i])) : words[i];
+            }
+        }
     }
     if (first < end)
         work[push.sums + block] = sum;

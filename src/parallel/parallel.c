@@ -48,13 +48,15 @@ double parallel_compile_seconds(const Parallel *parallel) {
     return parallel->compile_seconds;
 }
 
-static char *source_of(const ParallelShader *shader) {
+static char *source_of(const Parallel *parallel, const ParallelShader *shader) {
+    bool bursts = tuning_get("bursts", gpu_info(parallel->gpu)->kind != GPU_CPU);
     return text_format("#version 450\n"
                        "#extension GL_EXT_control_flow_attributes : require\n"
                        "#define COMPONENTS %" PRIu32 "\n"
+                       "#define SCAN_WORDS %du\n"
                        "%s%s%s"
                        "void main() { %s(); }\n",
-                       shader->components, spirv_embedded("parallel_shared.h"),
+                       shader->components, bursts ? 16 : 1, spirv_embedded("parallel_shared.h"),
                        shader->prelude ? spirv_embedded(shader->prelude) : "",
                        spirv_embedded(shader->file), shader->entry);
 }
@@ -65,7 +67,7 @@ Status parallel_compile(Parallel *parallel, const ParallelShader *shader, GpuPip
     if (*pipeline)
         return STATUS_OK;
     double started = clock_seconds();
-    char *source = source_of(shader);
+    char *source = source_of(parallel, shader);
     if (!source)
         return error_memory(error);
     Spirv spirv = {0};

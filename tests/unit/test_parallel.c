@@ -283,6 +283,13 @@ TEST(compaction_keeps_the_order) {
     check_compaction((Shape){300, 2}, COLUMNS, COUNT_OF(COLUMNS), (Drops){40, 0, 300}, error);
 }
 
+TEST(compaction_may_scan_in_bursts) {
+    static const ParallelColumn COLUMNS[] = {{0, 3}, {3, 1}};
+    open_device("bursts=1", error);
+    for (const Shape *shape = SHAPES; shape < SHAPES + COUNT_OF(SHAPES); shape++)
+        check_compaction(*shape, COLUMNS, COUNT_OF(COLUMNS), (Drops){30, 0, shape->rows}, error);
+}
+
 TEST(compaction_moves_128_columns) {
     ParallelColumn columns[128];
     for (uint32_t i = 0, offset = 0; i < COUNT_OF(columns); offset += columns[i++].components)
@@ -470,6 +477,7 @@ int main(void) {
         cmocka_unit_test(a_sort_and_a_scan_do_not_wait_for_the_device),
         cmocka_unit_test(a_sort_that_cannot_be_right_is_refused),
         cmocka_unit_test(compaction_keeps_the_order),
+        cmocka_unit_test(compaction_may_scan_in_bursts),
         cmocka_unit_test(compaction_moves_128_columns),
         cmocka_unit_test(work_memory_is_a_small_part_of_one_slice),
         cmocka_unit_test(reductions_give_bounds_and_sums),
