@@ -202,6 +202,7 @@ struct LsPush {
     uint32_t moment, point_count, accuracy;
     uint32_t phase, level, of_attractors;
     uint32_t radius_at, of_grains;
+    uint32_t copy_low, copy_high; /* of a sweep: the address of the published copy */
 };
 
 /* An integer permutation with good avalanche: Chris Wellons's "lowbias32" constants. */

@@ -91,6 +91,9 @@ void ls_enter_kernel(LsParticle particle, uint row) {
     ls_met_row = LS_NONE;
     ls_row = ls_whole_row(ls_push.slice_row + row);
     ls_rows = ls_value_words(ls_moment, LS_CONSTANT_HEADER).x;
+#if LS_ADDRESSES_COPY // nothing else keeps a read inside it
+    ls_rows = clamp(ls_rows, 1u, ls_push.capacity);
+#endif
 }
 
 void ls_leave_kernel(inout LsParticle particle) {

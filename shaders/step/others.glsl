@@ -33,10 +33,18 @@ void ls_publish_to_group() {
 }
 #endif
 
+#if LS_ADDRESSES_COPY
+layout(buffer_reference, buffer_reference_align = 16) restrict readonly buffer LsCopy {
+    uvec4 vectors[];
+};
+#endif
+
 #if LS_READS_COPY
 uvec4 ls_copied_vector(uint slice, uint at) {
 #if LS_COPY_IN_GROUP
     return ls_copy[at];
+#elif LS_ADDRESSES_COPY
+    return LsCopy(uvec2(ls_push.copy_low, ls_push.copy_high)).vectors[at];
 #else
 #define LS_READ_SLICE(number) if (number > 0 && slice == uint(number)) return ls_copy_##number[at];
     LS_COPIES(LS_READ_SLICE)

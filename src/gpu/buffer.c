@@ -34,28 +34,46 @@ static int choose_memory_type(const Gpu *gpu, uint32_t allowed, BufferUse use) {
     return type;
 }
 
+static bool has_address(const Gpu *gpu, BufferUse use) {
+    return gpu->info.gives_addresses && use == BUFFER_DEVICE;
+}
+
+static Status allocate(Gpu *gpu, GpuBuffer *buffer, BufferUse use, uint64_t size, int type,
+                       Error *error) {
+    VkMemoryAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                                 .allocationSize = size,
+                                 .memoryTypeIndex = (uint32_t)type};
+    /* NVIDIA's driver is far quicker to give memory that it knows to be for one buffer. */
+    const VkMemoryDedicatedAllocateInfo dedicated = {
+        .sType = VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO, .buffer = buffer->handle};
+    if (use == BUFFER_DEVICE && size >= LARGE_BYTES)
+        info.pNext = &dedicated;
+    const VkMemoryAllocateFlagsInfo flags = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+                                             info.pNext, VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
+    if (has_address(gpu, use))
+        info.pNext = &flags;
+    VkDeviceMemory memory;
+    TRY(vulkan_check(vkAllocateMemory(gpu->device, &info, NULL, &memory), "allocate a buffer",
+                     error));
+    buffer->memory = memory;
+    return STATUS_OK;
+}
+
 static Status attach_memory(Gpu *gpu, GpuBuffer *buffer, BufferUse use, Error *error) {
     VkMemoryRequirements needs;
     vkGetBufferMemoryRequirements(gpu->device, buffer->handle, &needs);
     int type = choose_memory_type(gpu, needs.memoryTypeBits, use);
     if (type < 0)
         return error_set(error, STATUS_DEVICE, "%s has no memory fit for buffers", gpu->info.name);
-    /* Told that the memory is for one buffer, NVIDIA's driver gives and takes it 25 times as fast.
-     */
-    const VkMemoryDedicatedAllocateInfo dedicated = {
-        .sType = VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO, .buffer = buffer->handle};
-    bool large = use == BUFFER_DEVICE && needs.size >= LARGE_BYTES;
-    const VkMemoryAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
-                                       .pNext = large ? &dedicated : NULL,
-                                       .allocationSize = needs.size,
-                                       .memoryTypeIndex = (uint32_t)type};
-    VkDeviceMemory memory;
-    TRY(vulkan_check(vkAllocateMemory(gpu->device, &info, NULL, &memory), "allocate a buffer",
-                     error));
-    buffer->memory = memory;
+    TRY(allocate(gpu, buffer, use, needs.size, type, error));
+    VkDeviceMemory memory = buffer->memory;
     buffer->coherent = gpu->memory.memoryTypes[type].propertyFlags & COHERENT;
     TRY(vulkan_check(vkBindBufferMemory(gpu->device, buffer->handle, memory, 0), "bind a buffer",
                      error));
+    const VkBufferDeviceAddressInfo whose = {VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
+                                             .buffer = buffer->handle};
+    if (has_address(gpu, use))
+        buffer->address = vkGetBufferDeviceAddress(gpu->device, &whose);
     if (use == BUFFER_DEVICE && !gpu->shares_host_memory)
         return STATUS_OK;
     void *mapped;
@@ -87,7 +105,8 @@ Status buffer_init(Gpu *gpu, GpuBuffer *buffer, uint64_t size, BufferUse use, Er
         .size = has_texels ? gpu->info.limits.uniform_bytes : size,
         .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
                  VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
-                 (has_texels ? VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT : 0),
+                 (has_texels ? VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT : 0) |
+                 (has_address(gpu, use) ? VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT : 0),
         .sharingMode =
             gpu->queue_count > 1 ? VK_SHARING_MODE_CONCURRENT : VK_SHARING_MODE_EXCLUSIVE,
         .queueFamilyIndexCount = gpu->queue_count,
@@ -120,6 +139,10 @@ Status gpu_buffer_create(Gpu *gpu, uint64_t size, GpuBuffer **buffer, Error *err
         *buffer = NULL;
     }
     return status;
+}
+
+uint64_t gpu_buffer_address(const GpuBuffer *buffer) {
+    return buffer->address;
 }
 
 void gpu_buffer_destroy(Gpu *gpu, GpuBuffer *buffer) {

@@ -71,7 +71,11 @@ static Status create_device(Gpu *gpu, VkPhysicalDevice physical, Error *error) {
                                               .queueFamilyIndex = gpu->queues[i].family,
                                               .queueCount = 1,
                                               .pQueuePriorities = &priority};
+    const VkPhysicalDeviceBufferDeviceAddressFeatures addresses = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES,
+        .bufferDeviceAddress = VK_TRUE};
     const VkDeviceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                     .pNext = gpu->info.gives_addresses ? &addresses : NULL,
                                      .queueCreateInfoCount = gpu->queue_count,
                                      .pQueueCreateInfos = queues};
     VkDevice device;

@@ -45,6 +45,7 @@ typedef struct GpuInfo {
     bool keeps_special_values; /* a shader may ask it to respect -0, infinities and NaN */
     bool can_vote;             /* within a subgroup */
     bool binds_texels;         /* see GPU_FIRST_TEXEL_BINDING */
+    bool gives_addresses;      /* see gpu_buffer_address */
     GpuLimits limits;
 } GpuInfo;
 
@@ -86,6 +87,10 @@ bool gpu_any_abandoned(void);
 typedef struct GpuBuffer GpuBuffer;
 
 Status gpu_buffer_create(Gpu *gpu, uint64_t size, GpuBuffer **buffer, Error *error);
+
+/* Where a shader finds the buffer without a binding, or 0 if the device gives no addresses.
+ * NVIDIA's driver checks the range of every load through a binding, and nothing checks these. */
+uint64_t gpu_buffer_address(const GpuBuffer *buffer);
 
 /* Waits for commands that may use the buffer. Accepts null. */
 void gpu_buffer_destroy(Gpu *gpu, GpuBuffer *buffer);

@@ -30,7 +30,7 @@ struct GpuBuffer {
     VkBuffer handle;
     VkDeviceMemory memory;
     VkBufferView texels; /* null unless it may be bound so */
-    uint64_t size;
+    uint64_t size, address;
     char *mapped; /* null unless the host can read it at full speed */
     bool coherent;
 };

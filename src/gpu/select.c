@@ -88,6 +88,14 @@ static uint32_t count_processors(VkPhysicalDevice device, const GpuInfo *info, V
                               1);
 }
 
+static bool has_addresses(VkPhysicalDevice device) {
+    VkPhysicalDeviceBufferDeviceAddressFeatures addresses = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES};
+    VkPhysicalDeviceFeatures2 all = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &addresses};
+    vkGetPhysicalDeviceFeatures2(device, &all);
+    return addresses.bufferDeviceAddress;
+}
+
 GpuInfo select_describe(VkPhysicalDevice device, unsigned index) {
     VkPhysicalDeviceFloatControlsProperties floats = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES};
@@ -127,6 +135,10 @@ GpuInfo select_describe(VkPhysicalDevice device, unsigned index) {
         snprintf(info.driver_version, sizeof info.driver_version, "%#x", core->driverVersion);
     info.binds_texels = info.kind == GPU_CPU &&
                         tuning_get("texels", text_starts_with(info.driver_version, "Mesa 22."));
+    info.gives_addresses =
+        usable && core->apiVersion >= VK_API_VERSION_1_2 &&
+        tuning_get("addresses", driver.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY) &&
+        has_addresses(device);
     info.limits.subgroup_size = subgroup.subgroupSize;
     info.limits.processors = count_processors(device, &info, driver.driverID);
     info.identity = identity_of(core, &info);

@@ -153,6 +153,9 @@ void generate_pass(const PassSource *source, Text *text) {
     if (source->pass->kind == PASS_PULL &&
         source->schedule->options.pulls[source->pass->pull].votes)
         text_append(text, "#extension GL_KHR_shader_subgroup_vote : require\n");
+    if (pass_addresses_copy(source->schedule, source->pass))
+        text_append(text, "#extension GL_EXT_buffer_reference : require\n"
+                          "#extension GL_EXT_buffer_reference_uvec2 : require\n");
     define_features(source->program, &glsl);
     define_constants(source, &glsl);
     if (source->pass->reads_attractors)

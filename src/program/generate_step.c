@@ -126,6 +126,7 @@ void generate_copies(const PassSource *source, Glsl *glsl) {
     glsl_define(glsl, "COPY_IN_GROUP", in_group);
     glsl_define(glsl, "PUBLISHES", pass->publishes_copy != NO_COPY);
     glsl_define(glsl, "READS_COPY", reads || in_group);
+    glsl_define(glsl, "ADDRESSES_COPY", pass_addresses_copy(schedule, pass));
     glsl_define(glsl, "PUBLISHES_ALL", schedule_publishes_all(schedule));
     glsl_define(glsl, "CHECKS_ROWS",
                 !schedule->coupled && source->program->stages.row_reads != ROWS_OWN);

@@ -102,6 +102,13 @@ static inline bool schedule_publishes_for(const Schedule *schedule, const Stage 
     return schedule->coupled && stage->row_reads != ROWS_OWN;
 }
 
+/* A sweep is quicker if it reads the copy by its address. Only kernels may then read it, since only
+ * the rows that they name are clamped. */
+static inline bool pass_addresses_copy(const Schedule *schedule, const Pass *pass) {
+    return schedule->options.addresses && schedule->options.slice_count == 1 &&
+           pass->reads_copy != NO_COPY && pass->sweeps > 0 && !pass->meets && !pass->reads_lists;
+}
+
 /* Dispatches of the pass for one step. */
 static inline uint32_t pass_pieces(const Pass *pass) {
     uint32_t attractors = pass->end_attractor - pass->first_attractor;

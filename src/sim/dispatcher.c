@@ -91,12 +91,21 @@ Status dispatcher_submit(Dispatcher *dispatcher, Error *error) {
     return stop_overdue() ? stop_error(error) : STATUS_OK;
 }
 
+static void address_copy(const Engine *engine, const Pass *pass, struct LsPush *push) {
+    uint64_t address =
+        gpu_buffer_address(buffers_get(&engine->buffers, RESOURCE_COPY_0 + pass->reads_copy, 0));
+    push->copy_low = (uint32_t)address;
+    push->copy_high = (uint32_t)(address >> 32);
+}
+
 static Status dispatch_slice(Dispatcher *dispatcher, uint32_t pass, size_t slice,
                              struct LsPush push, Error *error) {
     const Engine *engine = dispatcher->engine;
     PassPace *pace = &dispatcher->pace.passes[pass];
     GpuDispatch dispatch = engine_dispatch(engine, &dispatcher->shaders[pass], slice, &push);
     const Pass *scheduled = &engine->plan.schedule.passes[pass];
+    if (pass_addresses_copy(&engine->plan.schedule, scheduled))
+        address_copy(engine, scheduled, &push);
     double step_cost = row_cost(engine, scheduled, engine->state.rows);
     double cost = step_cost * push.step_count;
     uint32_t rows = scheduled->kind == PASS_PULL ? push.point_count : engine_rows_in(engine, slice);

@@ -217,6 +217,8 @@ static void choose_coupling(const Program *program, const GpuInfo *device, const
     uint64_t slices = size_divide_up(plan->peak_rows, plan->capacity);
     options->slice_count = (uint32_t)size_max(size_min(slices, bindable), 1);
 
+    /* The exact-math rewrite refuses pointers. */
+    options->addresses = device->gives_addresses && program->scene->math == MATH_FAST;
     options->sorts_rows = slices <= 1 && tuning_get("sorted_rows", true);
 
     /* A CPU driver emulates a barrier between its vectors slowly. */
