@@ -96,7 +96,9 @@ Status batch_bind(Batch *batch, const GpuDispatch *dispatch, Error *error) {
                                       .descriptorCount = 1,
                                       .descriptorType = binding_type(pipeline, i),
                                       .pBufferInfo = &buffers[i],
-                                      .pTexelBufferView = &dispatch->buffers[i]->texels};
+                                      .pTexelBufferView = pipeline->uniform_bindings >> i & 1
+                                                              ? &dispatch->buffers[i]->texels
+                                                              : &dispatch->buffers[i]->words};
         writes[count++] = write;
         if (pipeline->texel_bindings >> i & 1) {
             write.dstBinding += GPU_FIRST_TEXEL_BINDING;

@@ -10,6 +10,10 @@ enum {
     CACHED = VK_MEMORY_PROPERTY_HOST_CACHED_BIT, /* without it, the host reads far slower */
     SHARED = LOCAL | VISIBLE | COHERENT | CACHED,
     LARGE_BYTES = 4 * 1024 * 1024,
+    /* lavapipe compiles a shader again unless all its texels' views are multiples of this, and all
+     * their buffers alike in being powers of two. So each buffer is a little longer than its view.
+     */
+    TEXEL_STEP_BYTES = 65536,
 };
 
 static int find_memory_type(const Gpu *gpu, uint32_t allowed, VkMemoryPropertyFlags wanted) {
@@ -83,26 +87,35 @@ static Status attach_memory(Gpu *gpu, GpuBuffer *buffer, BufferUse use, Error *e
     return STATUS_OK;
 }
 
-static Status view_as_texels(Gpu *gpu, GpuBuffer *buffer, Error *error) {
+static Status view_as(const Gpu *gpu, const GpuBuffer *buffer, VkFormat format, VkBufferView *made,
+                      Error *error) {
     const VkBufferViewCreateInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO,
                                          .buffer = buffer->handle,
-                                         .format = VK_FORMAT_R32G32B32A32_UINT,
-                                         .range = VK_WHOLE_SIZE};
+                                         .format = format,
+                                         .range = size_round_up(buffer->size, TEXEL_STEP_BYTES)};
     VkBufferView view;
     TRY(vulkan_check(vkCreateBufferView(gpu->device, &info, NULL, &view), "view a buffer", error));
-    buffer->texels = view;
+    *made = view;
+    return STATUS_OK;
+}
+
+/* A buffer that is too large to bind needs no view. */
+static Status view_as_texels(const Gpu *gpu, GpuBuffer *buffer, Error *error) {
+    const GpuLimits *limits = &gpu->info.limits;
+    if (buffer->size <= limits->uniform_bytes)
+        TRY(view_as(gpu, buffer, VK_FORMAT_R32G32B32A32_UINT, &buffer->texels, error));
+    if (buffer->size <= limits->storage_bytes)
+        TRY(view_as(gpu, buffer, VK_FORMAT_R32_UINT, &buffer->words, error));
     return STATUS_OK;
 }
 
 Status buffer_init(Gpu *gpu, GpuBuffer *buffer, uint64_t size, BufferUse use, Error *error) {
     const uint32_t families[] = {gpu->queues[0].family, gpu->queues[1].family};
     size = size_max(size, 16);
-    /* lavapipe may compile a shader again for texels of another size, so all have the same. */
-    bool has_texels =
-        gpu->info.binds_texels && use == BUFFER_DEVICE && size <= gpu->info.limits.uniform_bytes;
+    bool has_texels = gpu->info.binds_texels && use == BUFFER_DEVICE;
     const VkBufferCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-        .size = has_texels ? gpu->info.limits.uniform_bytes : size,
+        .size = has_texels ? size_round_up(size, TEXEL_STEP_BYTES) + 16 : size,
         .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
                  VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
                  (has_texels ? VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT : 0) |
@@ -123,6 +136,7 @@ void buffer_release(Gpu *gpu, GpuBuffer *buffer) {
     if (gpu->abandoned)
         return;
     vkDestroyBufferView(gpu->device, buffer->texels, NULL);
+    vkDestroyBufferView(gpu->device, buffer->words, NULL);
     vkDestroyBuffer(gpu->device, buffer->handle, NULL);
     vkFreeMemory(gpu->device, buffer->memory, NULL);
 }

@@ -99,7 +99,9 @@ enum {
     GPU_MAX_BINDINGS = 32,
     GPU_PUSH_BYTES = 128,
     /* Where a device binds texels, the uniform buffer at binding N is also a usamplerBuffer at this
-     * plus N. lavapipe 22 compiles a fetch from that once, and a uniform's load for every lane. */
+     * plus N. lavapipe 22 compiles a fetch from that once, and a uniform's load for every lane.
+     * So is a storage buffer in `word_bindings`, with one word to a texel: there a fetch is several
+     * times as fast as a load. */
     GPU_FIRST_TEXEL_BINDING = GPU_MAX_BINDINGS,
 };
 
@@ -108,6 +110,7 @@ typedef struct GpuPipelineOptions {
     size_t code_words;
     uint32_t binding_count;    /* in set 0, numbered from 0 */
     uint32_t uniform_bindings; /* a bit for each uniform buffer; the rest are storage buffers */
+    uint32_t word_bindings;    /* likewise; see GPU_FIRST_TEXEL_BINDING */
 } GpuPipelineOptions;
 
 typedef struct GpuPipeline GpuPipeline;

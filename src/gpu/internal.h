@@ -29,7 +29,7 @@ typedef struct Queue {
 struct GpuBuffer {
     VkBuffer handle;
     VkDeviceMemory memory;
-    VkBufferView texels; /* null unless it may be bound so */
+    VkBufferView texels, words; /* null unless it may be bound so */
     uint64_t size, address;
     char *mapped; /* null unless the host can read it at full speed */
     bool coherent;

@@ -101,7 +101,8 @@ static void declare_buffers(const PassSource *source, Glsl *glsl) {
         const Binding *binding = &bindings.items[i];
         const Resource *resource = &source->resources->items[binding->resource];
         declare_buffer(resource, binding, i, glsl->text);
-        if (resource->kind == RESOURCE_UNIFORM && source->schedule->options.texels)
+        bool fetched = resource->kind == RESOURCE_UNIFORM || binding->resource == RESOURCE_STATE;
+        if (fetched && source->schedule->options.texels)
             text_printf(glsl->text, "\nlayout(binding = %u) uniform usamplerBuffer ls_%s_texels;",
                         GPU_FIRST_TEXEL_BINDING + i, resource->name);
     }

@@ -18,9 +18,13 @@ Status engine_compile(Engine *engine, const Pass *pass, PassShader *shader, Erro
         &(PassSource){engine->program, &plan->schedule, &plan->resources, pass, engine->ways},
         &spirv, error));
     GpuPipelineOptions options = {spirv.words, spirv.count, shader->bindings.count};
-    for (uint32_t i = 0; i < shader->bindings.count; i++)
-        if (plan->resources.items[shader->bindings.items[i].resource].kind == RESOURCE_UNIFORM)
+    for (uint32_t i = 0; i < shader->bindings.count; i++) {
+        uint32_t resource = shader->bindings.items[i].resource;
+        if (plan->resources.items[resource].kind == RESOURCE_UNIFORM)
             options.uniform_bindings |= 1U << i;
+        if (resource == RESOURCE_STATE)
+            options.word_bindings |= 1U << i;
+    }
     Status status = gpu_pipeline_create(engine->gpu, &options, &shader->pipeline, error);
     spirv_free(&spirv);
     return status;

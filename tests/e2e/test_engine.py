@@ -225,3 +225,25 @@ def test_sixty_four_attributes_survive_deaths_and_a_checkpoint(lodestone):
     assert len({first[name].tobytes() for name in names}) == 64
     np.testing.assert_array_equal(last["a40"], born["a40"])
     np.testing.assert_allclose(last["a63"], born["a63"] + 4 * born["a00"], rtol=1e-6)
+
+
+@pytest.mark.parametrize("driver", DRIVERS)
+def test_a_sweep_by_address_gives_the_bits_of_one_through_a_binding(lodestone, driver):
+    """Also among births and deaths, and for a row out of range."""
+    pull = "for (uint j = 0u; j < TDNumElements(); j++) force[id] += (P[j] - P[id]) * age[j];"
+    lodestone.write("pull.glsl", main(pull + "force[id] += TDIn_P(0, ~id);"))
+    source = {"shape": {"type": "sphere"}, "life": {"min": 0.05, "max": 0.3}}
+    scene = {
+        "math": "fast",
+        "time": {"frames": 5},
+        "particles": [source | {"count": 700}, source | {"rate": 6000}],
+        "kernels": [{"kernel": "pull.glsl"}],
+    }
+    bakes, shaders = [], []
+    for addresses in (0, 1):
+        cache = lodestone.folder / f"cache{addresses}"
+        env = DRIVERS[driver] | tuning(addresses=addresses) | {"LODESTONE_CACHE_DIR": str(cache)}
+        bakes.append([frame.tobytes() for frame in lodestone.bake(scene, env=env).values()])
+        shaders.append(b"".join(path.read_bytes() for path in cache.rglob("*") if path.is_file()))
+    assert [b"SPV_KHR_physical_storage_buffer" in code for code in shaders] == [False, True]
+    assert len(set(bakes[0])) == 5 and bakes[0] == bakes[1]

@@ -14,7 +14,7 @@ import time
 
 import pytest
 from drivers import DRIVERS
-from harness import BUILD, FULL, PLAIN_BUILD, ROOT
+from harness import BUILD, FULL, PLAIN_BUILD, ROOT, tuning
 
 SCENE = {
     "time": {"frames": 3, "substeps": 2},
@@ -133,6 +133,16 @@ def test_a_bake_fails_cleanly_and_resumes(lodestone, kind):
     whole = contents(out)
     samples = 4 if kind in ("memory", "file", "vulkan") else 2
     for result in sweep(lodestone, kind, RUN, samples, remover(out)):
+        assert_resumes(lodestone, result, whole)
+
+
+@pytest.mark.parametrize("kind", ["memory", "vulkan", "disk", "silent"])
+def test_a_bake_of_packed_frames_fails_cleanly_and_resumes(lodestone, kind):
+    lodestone.write("scene.json", SCENE | {"output": SCENE["output"] | {"formats": ["ply"]}})
+    out = lodestone.folder / "out"
+    lodestone(*RUN)
+    whole = contents(out)
+    for result in sweep(lodestone, kind, RUN, 2, remover(out), tuning(pack_rows=1, staging=1)):
         assert_resumes(lodestone, result, whole)
 
 

@@ -67,6 +67,14 @@ def test_the_frames_are_the_same_however_they_are_read_back(threaded, tmp_path):
         assert frame_files(tmp_path / name) == frame_files(tmp_path / "in place")
 
 
+def test_packed_frames(threaded, tmp_path):
+    for packs in (0, 1):
+        setting = tuning(pack_rows=packs, staging=1, chunk_bytes=2048)
+        threaded("run", "scene.json", "--format", "ply", *THREADS, "-o", f"{packs}", env=setting)
+    assert numbers(tmp_path / "1") == FRAMES
+    assert frame_files(tmp_path / "1") == frame_files(tmp_path / "0")
+
+
 def test_verifying_and_resuming(threaded, tmp_path):
     bake = ("run", "scene.json", "-o", "bake", *THREADS, "--set", "output.up_axis=Z")
     threaded(*bake, "--set", "output.keep=0.5", "--checkpoint-every", "5", "--sync")
