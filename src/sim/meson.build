@@ -21,6 +21,7 @@ library_sources += files(
   'sample.c',
   'selftest.c',
   'sim.c',
+  'snapshot.c',
   'snapshots.c',
   'stepper.c',
   'symptoms.c',
