@@ -62,6 +62,19 @@ Status device_get(LazyDevice *device, Gpu **gpu, Error *error) {
     return STATUS_OK;
 }
 
+static Status close_device(void *argument, Error *error) {
+    (void)error;
+    LazyDevice *device = argument;
+    gpu_close(device->gpu);
+    device->gpu = NULL;
+    return STATUS_OK;
+}
+
+void device_dismiss(LazyDevice *device) {
+    if (device->opener)
+        pool_submit(device->opener, close_device, device, &(Error){0}); /* it cannot fail */
+}
+
 void device_close(LazyDevice *device) {
     pool_destroy(device->opener);
     gpu_close(device->gpu);

@@ -22,4 +22,8 @@ typedef struct LazyDevice {
 Status device_prefetch(LazyDevice *device, Error *error);
 
 Status device_get(LazyDevice *device, Gpu **gpu, Error *error);
+
+/* Once nothing needs it: if another thread opened it, that one starts closing it. */
+void device_dismiss(LazyDevice *device);
+
 void device_close(LazyDevice *device);

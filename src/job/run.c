@@ -56,6 +56,7 @@ static Status bake_wedge(Run *run, size_t wedge, Error *error) {
 static Status bake_wedges(Run *run, size_t first, size_t end, Error *error) {
     Error blown = {0};
     for (size_t wedge = first; wedge < end; wedge++) {
+        run->last_bake = wedge + 1 == end;
         Status status = stop_signal() ? stop_error(error) : bake_wedge(run, wedge, error);
         if (status == STATUS_NOT_FINITE && scene_file_wedge_count(run->file) > 0)
             error_add(&blown, status, "wedge %zu: %s", wedge, error->message);

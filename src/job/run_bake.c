@@ -270,6 +270,8 @@ Status run_bake(Run *run, const Scene *scene, RunReport *report, Error *error) {
     double closing = clock_seconds();
     sim_destroy(bake.sim);
     run->totals->close += clock_seconds() - closing;
+    if (run->last_bake) /* giving up the lease can take a third as long as closing a GPU */
+        device_dismiss(&run->device);
     checkpoint_close(&bake.origin);
     task_destroy(bake.task);
     program_destroy(bake.program);

@@ -14,6 +14,7 @@ typedef struct Run {
     Text index;        /* of the wedges, for as long as it is still to be written */
     bool displaces;    /* a sweep is to replace a single bake in the folder, or the reverse */
     bool vacated;      /* the folders of all the wedges have been emptied */
+    bool last_bake;    /* no other follows the present one */
     ReadSet reads;     /* the inputs of every wedge that the run makes */
     Lease anchor;      /* on its first bake, held while it goes on to others */
     double bake_start; /* when work on the present bake began */
