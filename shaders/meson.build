@@ -1,6 +1,7 @@
 shader_files = files('shared.h')
 subdir('births')
 subdir('colliders')
+subdir('events')
 subdir('exact')
 subdir('forces')
 subdir('gravity')

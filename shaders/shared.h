@@ -11,9 +11,9 @@
 #define LS_FUNCTION
 #endif
 
-/* Where constants alone decide a branch or a loop, lavapipe may compile the shader anew around their
- * values for every dispatch, which is slow, leaks, and would let it fold what exact math hides.
- * Adding the group's y, which is always zero, keeps a word from looking constant. */
+/* Where constants alone decide a branch or a loop, lavapipe may compile the shader anew around
+ * their values for every dispatch, which is slow, leaks, and would let it fold what exact math
+ * hides. Adding the group's y, which is always zero, keeps a word from looking constant. */
 #define LS_VARYING(words) ((words) + gl_WorkGroupID.y)
 
 /* Where the shader finds attractors. Only the speed depends on it. */
@@ -32,9 +32,10 @@
 #define LS_STATUS_WORST 4      /* these two are complemented; see adaptive.glsl */
 #define LS_STATUS_FASTEST 5
 #define LS_STATUS_INTOLERABLE 6 /* the least id whose step could not reach the tolerance */
-#define LS_STATUS_CROWDED 7     /* where the radius of a grid with a very full cell is in the constants */
-#define LS_STATUS_SQUEEZED 8    /* the least id of a grain that was pressed far into another */
-#define LS_STATUS_NOT_FINITE 9  /* for each column, the least id */
+#define LS_STATUS_CROWDED                                                                          \
+    7 /* where the radius of a grid with a very full cell is in the constants */
+#define LS_STATUS_SQUEEZED 8   /* the least id of a grain that was pressed far into another */
+#define LS_STATUS_NOT_FINITE 9 /* for each column, the least id */
 #define LS_STATUS_WORDS (LS_STATUS_NOT_FINITE + 128)
 
 /* A step looks at the scene's values at up to three moments: its start, middle and end. */
@@ -56,12 +57,23 @@
 #define LS_SUMS_WORDS (LS_SUMS_LIMBS + 2U * LS_TERMS * LS_LIMBS)
 #define LS_NOT_A_SUM 1000U /* the exponent where a term is not finite */
 
-/* The step constants of one moment, in vectors of four words. Forces, colliders and uniforms follow. */
+/* The step constants of one moment, in vectors of four words. Forces, colliders and uniforms
+ * follow. */
 #define LS_CONSTANT_HEADER 0  /* rows, max_speed, colliders that are not meshes */
 #define LS_CONSTANT_FIELD 1   /* strength, exponent of r2, softening^2 + 1e-9, max_radius^2 */
 #define LS_CONSTANT_AIR 2     /* velocity, drag per second */
 #define LS_CONSTANT_GRAVITY 3 /* acceleration */
 #define LS_CONSTANT_FIXED_VECTORS 4
+
+/* A scope's vectors. The first word of the first has the groups that it acts on in this step. A
+ * force's has then the share of the step for which it does, and whether a region follows. */
+#define LS_SCOPE_SUM 1U /* an acceleration; or a wind times its strength, and that strength */
+#define LS_SCOPE_VECTORS 2U
+#define LS_REGION_MIDDLE 2U /* and the fade */
+#define LS_REGION_EXTENT 3U /* half its size, and its radius */
+#define LS_REGION_AXES 4U
+#define LS_REGION_VECTORS 7U
+#define LS_GROUP_OTHERS 0x80000000U /* of sources whose name, if any, nothing refers to */
 
 /* The exact inverse-square law leaves this factor out of every pair, for the host to put into
  * the strength. */
@@ -149,22 +161,39 @@
 #define LS_PARAMETER_OFFSET_LOW 15
 #define LS_PARAMETER_OWN_VELOCITY_LOW 16
 #define LS_PARAMETER_NORMAL 17
-#define LS_PARAMETER_CUSTOM 18 /* and on, for each of the scene's attributes */
+#define LS_PARAMETER_SPEED 18
+#define LS_PARAMETER_DIRECTION 19
+#define LS_PARAMETER_CONE 20
+#define LS_PARAMETER_TUMBLE 21
+#define LS_PARAMETER_CUSTOM 22 /* and on, for each of the scene's attributes */
 
 #define LS_STREAM_VIRIAL 1024U /* and the next seven */
+#define LS_STREAM_CONE 1052U   /* two */
+#define LS_STREAM_TUMBLE 1056U /* five */
+
+/* How a particle's `orient` is kept. */
+#define LS_TURNING_ALIGNS 1.0
+#define LS_TURNING_TUMBLES 2.0
 
 /* A source's record, in words. */
 #define LS_SOURCE_SHAPE 0
 #define LS_SOURCE_RAMPS 16
 #define LS_SOURCE_PAYLOAD_WORDS 17 /* what the host sends for each particle */
-#define LS_SOURCE_MOVES 18         /* a bit for each vector of the geometry that is in the payload */
+#define LS_SOURCE_MOVES 18 /* a bit for each vector of the geometry that is in the payload */
 #define LS_SOURCE_PASSIVE 19
 #define LS_SOURCE_DEPTH 20      /* for `virial`: twice G times the mass */
 #define LS_SOURCE_INHERITS 21   /* a bit each for Cd, N and uv */
 #define LS_SOURCE_OPENS_RUN 22  /* it is a burst at the very first instant */
 #define LS_SOURCE_CENTER_LOW 23 /* three each, for extended precision */
 #define LS_SOURCE_VELOCITY_LOW 26
-#define LS_SOURCE_GEOMETRY 29
+#define LS_SOURCE_INDEX 29
+#define LS_SOURCE_GROUP 30    /* 0 for attractors */
+#define LS_SOURCE_CHILDREN 31 /* of each event; 0 unless it spawns */
+#define LS_SOURCE_BEQUESTS 32 /* a bit for each that it inherits */
+#define LS_SOURCE_INSTANT                                                                          \
+    33 /* for a keyed rate, where a birth's instant is in its payload, plus 1 */
+#define LS_SOURCE_TURNING 34 /* four */
+#define LS_SOURCE_GEOMETRY 38
 #define LS_SOURCE_PARAMETERS (LS_SOURCE_GEOMETRY + 3 * LS_GEOMETRY_VECTORS)
 
 /* A run is consecutive rows that one source fills in one step. */
@@ -179,7 +208,9 @@
 #define LS_RUN_PAYLOAD 8
 #define LS_RUN_TABLE_STEP 9
 #define LS_RUN_AT_END 10 /* a burst as the table's step ends */
-#define LS_RUN_WORDS 11
+#define LS_RUN_EVENT 11  /* where the source's begin among the sorted events */
+#define LS_RUN_ROWS 12   /* of the whole bake, once the source's births of the step are all there */
+#define LS_RUN_WORDS 13
 
 /* Push constants of all passes. */
 struct LsPush {
@@ -193,7 +224,7 @@ struct LsPush {
     uint32_t dt_low, tolerance; /* floats' bits */
     int32_t first_step;
     uint32_t step_count;
-    uint32_t table_step; /* where first_step is in the tables of moments */
+    uint32_t table_step;                     /* where first_step is in the tables of moments */
     uint32_t first_attractor, end_attractor; /* of a pass that runs in pieces, and of births */
     uint32_t ends_frame;
     uint32_t run_count;
@@ -218,6 +249,7 @@ LS_FUNCTION uint32_t ls_mix(uint32_t x) {
 #define LS_KEY_KERNELS 2U
 #define LS_KEY_TURBULENCE 3U
 #define LS_KEY_GOALS 4U
+#define LS_KEY_BIRTH_KERNELS 5U
 
 /* Folds one more number into a key. Random numbers are chains of this from the scene's seed. */
 LS_FUNCTION uint32_t ls_hash(uint32_t key, uint32_t number) {

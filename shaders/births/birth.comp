@@ -57,7 +57,7 @@ void ls_sum_field(uint row) {
     ls_look_at(LS_END);
     ls_scale_pull(LS_THIS);
 }
-#elif LS_READS_ATTRACTORS
+#elif LS_SUMS_FIELD
 // A long sum goes on from one dispatch to the next.
 void ls_sum_field(uint row) {
     if (LS_HIDDEN(ls_push.end_attractor) == 0u)
@@ -73,7 +73,7 @@ void ls_sum_field(uint row) {
 
 // The velocity that circles `axis` under the pull towards it.
 vec3 ls_orbit_velocity(vec3 offset, vec3 axis) {
-#if LS_READS_ATTRACTORS || LS_BINDS_NBODY_PULLS
+#if LS_SUMS_FIELD || LS_BINDS_NBODY_PULLS
     float factor = ls_number(LS_PARAMETER_ORBIT);
     if (factor != 0.0) {
         vec3 outward = offset - axis * dot(offset, axis);
@@ -141,6 +141,12 @@ LsCradle ls_find_cradle(float share) {
         cradle.point = ls_offset_there(cradle.there);
     }
 #endif
+#if LS_SPAWNS
+    if (ls_event != LS_NONE) {
+        cradle.center = ls_event_vector(LS_EVENT_PLACE).xyz;
+        cradle.axis = ls_direction(ls_event_vector(LS_EVENT_NORMAL).xyz, vec3(0.0, 1.0, 0.0));
+    }
+#endif
     return cradle;
 }
 
@@ -151,6 +157,10 @@ void ls_add(inout vec3 sum, vec3 term) {
 }
 
 vec3 ls_cradle_velocity(LsCradle cradle) {
+#if LS_SPAWNS
+    if (ls_event != LS_NONE)
+        return ls_event_vector(LS_EVENT_VELOCITY).xyz;
+#endif
     vec3 velocity = ls_geometry(LS_GEOMETRY_VELOCITY);
     if (LS_SHAPE_IS(cradle.shape, LS_SHAPE_TURNED))
         ls_add(velocity, cross(ls_geometry(LS_GEOMETRY_SPIN), cradle.point));
@@ -159,6 +169,25 @@ vec3 ls_cradle_velocity(LsCradle cradle) {
         ls_add(velocity, ls_motion_there(cradle.shape, cradle.there, ls_opens_run()));
 #endif
     return velocity;
+}
+
+// Of a mesh, or of an impact.
+vec3 ls_cradle_normal(LsCradle cradle) {
+#if LS_SOME_SHAPE(LS_SHAPE_MESH)
+    if (LS_SHAPE_IS(cradle.shape, LS_SHAPE_MESH))
+        return ls_normal_there(cradle.shape, cradle.there);
+#endif
+    return cradle.axis;
+}
+
+// Uniform over the cap that the cone cuts from the sphere.
+vec3 ls_within_cone(vec3 axis) {
+    vec3 given = ls_vector(LS_PARAMETER_DIRECTION);
+    axis = given == vec3(0.0) ? axis : normalize(given / ls_size(given));
+    float sine = sin(ls_number(LS_PARAMETER_CONE) * (3.14159265359 / 360.0));
+    float drop = 2.0 * sine * sine * ls_draw(LS_STREAM_CONE);
+    vec2 around = ls_on_circle(LS_STREAM_CONE + 1u) * sqrt(max(drop * (2.0 - drop), 0.0));
+    return ls_about_axis(axis, vec3(around.x, 1.0 - drop, around.y));
 }
 
 vec3 ls_initial_velocity(vec3 offset, LsCradle cradle) {
@@ -177,8 +206,10 @@ vec3 ls_initial_velocity(vec3 offset, LsCradle cradle) {
     ls_add(velocity, ls_cradle_velocity(cradle) * ls_number(LS_PARAMETER_INHERIT));
 #endif
 #if LS_USES(LS_PARAMETER_NORMAL)
-    if (LS_SHAPE_IS(cradle.shape, LS_SHAPE_MESH))
-        ls_add(velocity, ls_normal_there(cradle.shape, cradle.there) * ls_number(LS_PARAMETER_NORMAL));
+    ls_add(velocity, ls_cradle_normal(cradle) * ls_number(LS_PARAMETER_NORMAL));
+#endif
+#if LS_USES(LS_PARAMETER_SPEED)
+    ls_add(velocity, ls_within_cone(cradle.axis) * ls_number(LS_PARAMETER_SPEED));
 #endif
 #if LS_VIRIAL
     float depth = ls_raw_float(ls_sources[ls_source + LS_SOURCE_DEPTH]);
@@ -225,7 +256,7 @@ void ls_place_and_launch(uint row, float share) {
     if (LS_SHAPE_IS(cradle.shape, LS_SHAPE_COLORED))
         LS_THIS.Cd *= ls_pixel_color;
 #endif
-#if LS_READS_ATTRACTORS
+#if LS_SUMS_FIELD
     ls_sum_field(row);
 #endif
 #if LS_BINDS_NBODY_PULLS
@@ -233,21 +264,77 @@ void ls_place_and_launch(uint row, float share) {
         ls_add_nbody(LS_THIS, 0);
 #endif
     LS_THIS.v = ls_initial_velocity(offset, cradle);
+#if LS_SPAWNS
+    if (ls_event != LS_NONE) {
+        LS_THIS.v = ls_off_surface(LS_THIS.v);
+        ls_take_after_parent(LS_THIS, ls_sources[ls_source + LS_SOURCE_BEQUESTS]);
+    }
+#endif
 #if LS_EXTENDED
     ls_launch_in_pairs(LS_THIS.v);
 #endif
 }
 
+// Seconds into its step.
 float ls_birth_lag(uint run) {
+#if LS_SPAWNS
+    if (ls_event != LS_NONE)
+        return ls_births[run + LS_RUN_AT_END] != 0u ? 0.0 : ls_event_vector(LS_EVENT_PLACE).w * ls_dt();
+#endif
+    uint instant = LS_KEYED_RATES == 1 ? ls_sources[ls_source + LS_SOURCE_INSTANT] : 0u;
+    if (instant != 0u) { // a step, and a share of it
+        float steps = float(int(ls_births[ls_payload + instant - 1u] - ls_births[run + LS_RUN_STEP]));
+        return clamp(steps + ls_raw_float(ls_births[ls_payload + instant]), 0.0, 1.0) * ls_dt();
+    }
     float later = float(ls_place - ls_births[run + LS_RUN_LAG_PLACE]) *
                   ls_raw_float(ls_births[run + LS_RUN_INTERVAL]);
     return min(ls_raw_float(ls_births[run + LS_RUN_LAG]) + later, ls_dt());
 }
 
-void ls_start_life(inout LsParticle particle, uint run) {
+#if LS_ORIENTS
+void ls_start_turning(inout LsParticle particle) {
+    uint at = ls_source + LS_SOURCE_TURNING;
+    particle.turning = ls_vec4(uvec4(LS_UVEC3_AT(ls_sources, at), ls_sources[at + 3u]));
+    ls_align(particle, particle.v);
+    if (particle.turning.w != LS_TURNING_TUMBLES)
+        return;
+    particle.turning.xyz = ls_on_sphere(LS_STREAM_TUMBLE) * ls_number(LS_PARAMETER_TUMBLE);
+    float share = ls_draw(LS_STREAM_TUMBLE + 2u); // Shoemake's uniform rotation
+    particle.LS_ORIENT = vec4(ls_on_circle(LS_STREAM_TUMBLE + 3u) * sqrt(1.0 - share),
+                              ls_on_circle(LS_STREAM_TUMBLE + 4u) * sqrt(share));
+}
+#endif
+
+#if LS_RUNS_KERNELS
+// Attractors are in no group.
+void ls_run_kernels(uint row, uint run) {
+    ls_step = LS_THIS.birth_step;
+    ls_look_at(LS_END);
+    bool killed = false;
+#define LS_RUN_BIRTH_KERNEL(kernel, scope_at)                                                       \
+    if (scope_at == 0u ? LS_THIS.group != 0u : ls_is_in_scope(LS_THIS.group, scope_at)) {           \
+        ls_enter_kernel(LS_THIS, row);                                                              \
+        ls_rows = ls_births[run + LS_RUN_ROWS];                                                     \
+        kernel();                                                                                   \
+        killed = killed || ls_killed;                                                               \
+        LS_IN_FLOATS(LS_THIS = ls_self;)                                                            \
+    }
+    LS_BIRTH_KERNELS(LS_RUN_BIRTH_KERNEL)
+    LS_THIS.age_offset = LS_THIS.age;
+    LS_THIS.id = killed ? ~LS_THIS.id : LS_THIS.id;
+    ls_report_foreign_rows();
+}
+#endif
+
+void ls_set_identity(inout LsParticle particle, uint run) {
+    particle.source = int(ls_sources[ls_source + LS_SOURCE_INDEX]);
+    particle.group = ls_sources[ls_source + LS_SOURCE_GROUP];
     particle.birth_step = int(ls_births[run + LS_RUN_STEP]);
     particle.birth_lag = ls_birth_lag(run);
     particle.age = ls_age(particle, particle.birth_step);
+}
+
+void ls_start_life(inout LsParticle particle) {
     if (particle.release > particle.age) {
         particle.launch = particle.v;
         ls_set_velocity(particle, vec3(0.0));
@@ -272,11 +359,26 @@ void ls_give_birth(uint row) {
     ls_key = ls_hash(ls_sources[ls_source + LS_SOURCE_SHAPE + LS_SHAPE_KEY], ls_place);
     ls_payload = ls_births[run + LS_RUN_PAYLOAD] + nth * ls_sources[ls_source + LS_SOURCE_PAYLOAD_WORDS];
     ls_table_step = ls_births[run + LS_RUN_TABLE_STEP];
+#if LS_SPAWNS
+    if (ls_sources[ls_source + LS_SOURCE_CHILDREN] > 0u)
+        ls_find_event(ls_births[run + LS_RUN_EVENT], ls_sources[ls_source + LS_SOURCE_CHILDREN],
+                      ls_sources[ls_source + LS_SOURCE_SHAPE + LS_SHAPE_KEY]);
+#endif
 
     LS_THIS = ls_default_particle();
     LS_THIS.id = int(ls_births[run + LS_RUN_ID] + nth * ls_push.shard_count);
     ls_place_and_launch(row, ls_births[run + LS_RUN_AT_END] != 0u ? 1.0 : ls_birth_lag(run) / ls_dt());
-    ls_start_life(LS_THIS, run);
+    ls_set_identity(LS_THIS, run);
+#if LS_ORIENTS
+    ls_start_turning(LS_THIS);
+#endif
+#if LS_RUNS_KERNELS
+    ls_run_kernels(row, run);
+#endif
+#if LS_ORIENTS && LS_RUNS_KERNELS
+    ls_align(LS_THIS, LS_THIS.v);
+#endif
+    ls_start_life(LS_THIS);
     ls_store_state(LS_THIS, row);
 }
 

@@ -36,6 +36,14 @@ uint ls_collider_count() {
     return ls_value_words(ls_moment, LS_CONSTANT_HEADER).z;
 }
 
+uint ls_particle_group;
+
+// To the particle, in this step. The scopes of the meshes follow those of the primitives.
+bool ls_applies(uint collider) {
+    uint place = collider < LS_FIRST_MESH ? collider : collider - LS_FIRST_MESH + ls_collider_count();
+    return LS_COLLIDERS_SCOPED == 0 || ls_is_in_scope(ls_particle_group, LS_COLLIDER_SCOPES_AT + place);
+}
+
 void ls_add_near(uint number, uint traits, float size) {
 #if LS_PARTICLES_ARE_SPHERES
     size += ls_particle_radius;
@@ -68,7 +76,7 @@ void ls_cover(vec3 point, float margin) {
     for (uint number = 0u; number < count; number++) {
         uvec4 middle = ls_value_words(ls_moment, ls_collider_at(number) + LS_COLLIDER_MIDDLE);
         vec4 reach = ls_value(ls_collider_at(number) + LS_COLLIDER_REACH);
-        if (!ls_is_far(middle.w, ls_near.middle - ls_vec3(middle), reach.xyz))
+        if (!ls_is_far(middle.w, ls_near.middle - ls_vec3(middle), reach.xyz) && ls_applies(number))
             ls_add_near(number, middle.w, reach.w);
     }
 }
@@ -76,6 +84,8 @@ void ls_cover(vec3 point, float margin) {
 // For a search that may lead anywhere. The size stays that of the colliders that are really near.
 void ls_cover_everything() {
     ls_near.set = ls_set_below(ls_collider_count());
+    for (uint number = 0u; LS_COLLIDERS_SCOPED == 1 && number < ls_collider_count(); number++)
+        ls_near.set &= ls_applies(number) ? ~LsSet(0u) : ~ls_set_of(number);
     ls_near.reach = vec3(LS_HUGE);
 }
 

@@ -94,6 +94,10 @@ bool ls_propose(inout LsParticle particle, LsPath path) {
         caught = hit.catches;
         ls_track.last_collider = hit.collider;
         end = ls_event_of(path, particle.P, hit.contact.at);
+#if LS_LOGS_CONTACTS
+        if (hit.contact.at <= 1.0 && (hit.catches || turn < LS_COLLISION_ROUNDS))
+            ls_log_bare_contact(particle, path, hit, end);
+#endif
         if (hit.catches || hit.contact.at > 1.0)
             break;
         // Out of rounds, it waits where it last touched.

@@ -21,6 +21,10 @@ LsHit ls_first_skin_hit(vec4 from, vec3 to) {
 
 // `hit` has brought the particle to the start of the slide's path, `at_once` or after some way.
 void ls_respond(inout LsParticle particle, inout LsSlide slide, LsHit hit, bool at_once) {
+#if LS_LOGS_CONTACTS
+    if (!slide.waits)
+        ls_log_contact(particle, slide.path, hit, vec4(slide.path.from, slide.path.done));
+#endif
     hit.contact.at = 0.0;
     hit.contact.height -= (LS_LIFTED - 1.0) * ls_skin();
     float level = dot(particle.P - particle.origin, hit.contact.normal) - hit.contact.height;
@@ -76,6 +80,10 @@ bool ls_slide(inout LsParticle particle, LsPath path, bool bounces) {
                                            : ls_event_of(slide.path, particle.P, hit.contact.at);
         }
     }
+#if LS_LOGS_CONTACTS
+    if (ended && hit.catches)
+        ls_log_bare_contact(particle, slide.path, hit, witness);
+#endif
     particle.P = witness.xyz;
     if (ended && hit.catches)
         ls_note_catch(hit.collider, witness);

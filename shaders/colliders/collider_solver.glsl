@@ -10,6 +10,9 @@
 void ls_repair(inout LsParticle particle, LsPath path, float extent, bool bounces) {
     float travel = ls_largest(abs(particle.P - particle.origin)), size = ls_near.size;
     ls_extent = extent;
+#if LS_LOGS_CONTACTS
+    ls_begin_log(particle);
+#endif
     bool ended = ls_slide(particle, path, bounces);
     // A narrow wedge may have aimed it far away, which says nothing of the rounding where it is.
     ls_extent = max(extent, ls_largest(abs(particle.P)));

@@ -19,8 +19,10 @@ bool ls_sticks(uint collider) {
     return (ls_value_words(ls_moment, traits_at).w & LS_TRAIT_STICKS) != 0u;
 }
 
-// A mesh that has changed its topology no longer has the triangle.
+// A collider's time may be over, and a mesh that has changed its topology no longer has the triangle.
 void ls_drop_if_lost(inout LsParticle particle) {
+    if (LS_COLLIDERS_SCOPED == 1 && particle.host != 0u && !ls_applies(ls_host_of(particle)))
+        particle.host = 0u;
 #if LS_MESHES
     uint host = ls_host_of(particle);
     if (particle.host != 0u && host >= LS_FIRST_MESH &&

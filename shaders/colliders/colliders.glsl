@@ -5,10 +5,12 @@
 // primitive: collider_kind.glsl says what they ask of one. Every loop but the walk of a mesh has a
 // limit in collider_layout.h, from which program/colliders.c counts the iterations for lavapipe.
 
-void ls_collide(inout LsParticle particle) {
+// Returns whether one has killed it.
+bool ls_collide(inout LsParticle particle) {
 #if LS_PARTICLES_ARE_SPHERES
     ls_particle_radius = max(particle.pscale, 0.0);
 #endif
+    ls_particle_group = particle.group;
     ls_catch.collider = LS_NONE;
     ls_forget_near(particle.origin);
 #if LS_STICKS
@@ -19,11 +21,13 @@ void ls_collide(inout LsParticle particle) {
         ls_attach(particle);
     if (particle.host != 0u) {
         ls_follow_host(particle);
-        return;
+        return false;
     }
 #else
     ls_solve(particle);
 #endif
-    if (LS_CATCHES == 1 && ls_catch.collider != LS_NONE)
+    bool killed = LS_CATCHES == 1 && ls_catch.collider != LS_NONE;
+    if (killed)
         particle.doomed = 1u;
+    return killed;
 }

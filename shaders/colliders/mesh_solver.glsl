@@ -200,6 +200,11 @@ void ls_take_leg(inout LsParticle particle, inout LsJourney journey) {
 #if LS_COLLIDERS_MOVE
     ls_note_mount(journey, met);
 #endif
+#if LS_LOGS_CONTACTS
+    bool flies = journey.mode == LS_FLYING && !(met.deep && journey.leg.lifts) && journey.contacts.count < LS_MESH_CONTACTS;
+    if (met.hit.catches || (flies && met.hit.collider != LS_NONE))
+        ls_log_contact(particle, journey.slide.path, met.hit, journey.leg.from);
+#endif
     if (met.hit.catches) {
         ls_catch = LsCatch(met.hit.collider, journey.leg.from, met.face, met.weights, met.hit.contact.normal);
         journey.mode = LS_ARRIVED;

@@ -102,7 +102,8 @@ void ls_meet_meshes(inout LsMeeting met, LsLeg leg) {
                                 leg.lifts && !ls_catches_by(mesh.traits));
         vec3 middle = ls_value(ls_mesh_at(number) + LS_MESH_MIDDLE).xyz - leg.from.xyz;
         vec3 bounds = ls_value(ls_mesh_at(number) + LS_MESH_REACH).xyz + (reach.touch + 4.0 * skin);
-        if ((mesh.traits & LS_TRAIT_RANK) <= leg.rank && ls_may_meet(leg.to.xyz - leg.from.xyz, middle, bounds))
+        if ((mesh.traits & LS_TRAIT_RANK) <= leg.rank && ls_applies(LS_FIRST_MESH + number) &&
+            ls_may_meet(leg.to.xyz - leg.from.xyz, middle, bounds))
             ls_walk_mesh(met, mesh, leg, reach);
     }
     if (met.hit.collider == LS_NONE || met.hit.collider < LS_FIRST_MESH)

@@ -26,10 +26,10 @@ vec3 ls_flow_drag(LsParticle particle, uint at) {
 
 // For the others, all winds and drags make one air, as it is half-way through the step.
 void ls_apply_winds(inout LsParticle particle) {
-    vec4 air = ls_value(LS_CONSTANT_AIR);
-    air.xyz *= air.w;
     vec3 middle = particle.start_P + particle.start_v * (0.5 * particle.h);
-#define LS_ADD_WIND(at) air += ls_flow(middle, at) * ls_value(at).x;
+    vec4 air = ls_air_sums(particle, middle);
+#define LS_ADD_WIND(at, scope_at)                                                                  \
+    air += ls_flow(middle, at) * (ls_value(at).x * (scope_at == 0u ? 1.0 : ls_scope_weight(particle, middle, scope_at)));
     LS_WINDS(LS_ADD_WIND)
     if (air.w > 1e-30)
         ls_relax(particle, vec4(air.xyz / air.w, air.w));

@@ -23,5 +23,5 @@ void ls_relax(inout LsParticle particle, vec4 air) {
 }
 
 void ls_apply_drag(inout LsParticle particle) {
-    ls_relax(particle, ls_value(LS_CONSTANT_AIR));
+    ls_relax(particle, ls_air(particle, particle.start_P + particle.start_v * (0.5 * particle.h)));
 }

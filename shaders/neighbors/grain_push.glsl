@@ -19,6 +19,7 @@ vec3 ls_supported(LsParticle grain, vec3 velocity, float seconds) {
     vec3 brought = grain.grain_v - ls_gained(grain) * (1.0 / float(LS_ROUNDS));
     float share = 1.0 - float(LS_ROUNDS - grain.rounds) * seconds / ls_dt();
     ls_particle_radius = ls_grain_radius(grain);
+    ls_particle_group = grain.group;
 #if LS_PRIMITIVES
     ls_forget_near(from);
     ls_cover(from + velocity * seconds, 0.0);

@@ -82,7 +82,7 @@ void ls_begin_division(inout LsParticle particle) {
 
 // Drag is part of the equation here, where other integrators correct for it afterwards.
 vec3 ls_air_force(LsParticle particle, uint at) {
-    vec4 air = ls_value(at);
+    vec4 air = ls_air(particle, particle.P);
     return ls_difference(ls_pair(air.xyz), LS_PAIR(particle, v)) * (air.w * particle.mass);
 }
 

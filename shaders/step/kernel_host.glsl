@@ -77,8 +77,9 @@ uint ls_uniform_word(uint word) {
 }
 
 float lodestone_random(uint stream) {
-    uint key = ls_hash(ls_hash(ls_hash(ls_push.seed, LS_KEY_KERNELS), uint(ls_step)), uint(ls_self.id));
-    return ls_unit(ls_hash(key, stream));
+    uint key = LS_TAKES_STEPS == 1 ? ls_hash(ls_hash(ls_push.seed, LS_KEY_KERNELS), uint(ls_step))
+                                   : ls_hash(ls_push.seed, LS_KEY_BIRTH_KERNELS);
+    return ls_unit(ls_hash(ls_hash(key, uint(ls_self.id)), stream));
 }
 
 void lodestone_kill() {

@@ -55,7 +55,7 @@ void ls_try_kill_radius(uint row) {
         if (LS_ATTRACTOR_STRIDE > 0u) // a newborn is safe from where the attractor was before
             from -= (end - start) * ls_share_missed(LS_THIS);
         bool enters = ls_enters(from, LS_THIS.P - end, first_radius, radius);
-        if (LS_THIS.h > 0.0 && enters)
+        if (LS_THIS.h > 0.0 && enters && LS_THIS.doomed == 0u)
             LS_THIS.doomed = 1u;
     }
 }

@@ -12,6 +12,10 @@ float ls_age(LsParticle particle, int step) {
     return ls_time_lived(particle, step) + particle.age_offset;
 }
 
+bool ls_outlives(LsParticle particle, int step) {
+    return ls_age(particle, step) >= particle.life * LS_AGE_SLACK;
+}
+
 bool ls_exists(LsParticle particle) {
     return ls_alive(particle) && (LS_CLOCK == 0 || ls_step >= particle.birth_step);
 }

@@ -11,10 +11,12 @@ shader_files += files(
   'kill_radius.glsl',
   'life.glsl',
   'motion.glsl',
+  'orient.glsl',
   'others.glsl',
   'pairs.glsl',
   'particle.glsl',
   'pass.glsl',
   'pass_queued.glsl',
+  'scope.glsl',
   'step.comp',
 )

@@ -66,6 +66,7 @@ void ls_accelerate(inout LsParticle particle, vec2 seconds) {
         LS_THIS.v_low = mix(vec3(0.0), LS_THIS.v_low, equal(LS_THIS.v, ls_old_v));                 \
     }
 #else
+#define LS_IN_FLOATS(statement) statement
 vec2 ls_seconds(LsParticle particle) { return vec2(particle.h, 0.0); }
 void ls_move(inout LsParticle particle, vec3 change) { particle.P += change; }
 void ls_speed_up(inout LsParticle particle, vec3 change) { particle.v += change; }

@@ -102,7 +102,7 @@ void ls_measure_motion(inout LsParticle particle) {
 void ls_grow_older(inout LsParticle particle) {
 #if LS_CLOCK
     particle.age = ls_age(particle, ls_step + 1);
-    if (particle.age >= particle.life * LS_AGE_SLACK)
+    if (ls_outlives(particle, ls_step + 1))
         particle.doomed = 1u;
 #endif
     ls_apply_ramps(particle);

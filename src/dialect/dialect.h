@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "scene/scene.h"
 
-/* Bit i is Builtin i; bit BUILTIN_COUNT + i is Scene.attributes[i]. */
+/* Bit i is Builtin i; bit BUILTIN_COUNT + i is Scene.attributes[i]; the Offered follow. */
 typedef AttributeMask DialectAttributes;
 
 /* Whose rows a kernel reads, as far as its text shows. Each includes those before it. */

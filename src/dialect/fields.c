@@ -67,6 +67,17 @@ bool fields_of_particle(Translation *translation, const char *name, AttributeFie
         field->length *= (uint32_t)size_max(scene->neighbors.most, 1);
         return true;
     }
+    int offered = scene_find_offered(name);
+    if (offered >= 0) {
+        const Attribute *attribute = &OFFERED_ATTRIBUTES[offered];
+        *field = (AttributeField){attribute->name,
+                                  attribute->type,
+                                  ROLE_PLAIN,
+                                  "",
+                                  (DialectAttributes)1 << (OFFERED_FIRST_BIT + offered),
+                                  .yields = true};
+        return true;
+    }
     int builtin = attribute_find_builtin(name);
     for (size_t i = 0; i < COUNT_OF(ALIASES); i++) {
         if (strcmp(ALIASES[i].name, name) == 0)

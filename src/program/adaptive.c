@@ -80,9 +80,9 @@ void adaptive_add_stages(Lister *lister) {
     stages->loop.first = stages->routines[ROUTINE_STEP].end;
     stages_add_evaluation(lister, LS_WITHIN);
     if (lister->has->drag)
-        lister_add_now(lister,
-                       (Stage){"drag", STAGE_FORCE, "ls_air_force", LS_CONSTANT_AIR,
-                               .reads = SLOTS(SLOT_V, SLOT_MASS), .writes = SLOTS(SLOT_FORCE)});
+        lister_add_now(lister, (Stage){"drag", STAGE_FORCE, "ls_air_force", LS_CONSTANT_AIR,
+                                       .reads = SLOTS(SLOT_P, SLOT_V, SLOT_MASS, SLOT_GROUP),
+                                       .writes = SLOTS(SLOT_FORCE)});
     lister_add(lister, (Stage){"extrapolate", .function = "ls_extrapolate",
                                .reads = SLOTS(SLOT_FORCE, SLOT_MASS, SLOT_PULL_LOW),
                                .writes = slots_union(slots_union(changed, sums),

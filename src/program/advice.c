@@ -124,6 +124,10 @@ static bool awaits_kernel(const Program *program, const Source *source, Builtin 
                        (source->inherit >> HERITAGE_CD & 1),
         [BUILTIN_PSCALE] = source->radius.given || source->radius_over_life.count > 0,
     };
+    for (size_t i = 0; i < program->scene->kernel_count; i++)
+        if (features_kernel_role(program, i) == KERNEL_BIRTH &&
+            (program->kernels[i]->writes >> attribute & 1))
+            return false;
     return slots_have(program->features.kernel_writes, (Slot)attribute) &&
            frame_find(program_output(program), BUILTIN_ATTRIBUTES[attribute].name) >= 0 &&
            !given[attribute] && !has_column(source, attribute);
@@ -164,8 +168,7 @@ static bool masses_matter(const Program *program) {
     const Scene *scene = program->scene;
     const Features *has = &program->features;
     bool divided = some_force_is_divided(scene) || has->nbody || scene->contacts.wanted ||
-                   (has->field && !scene->field.scale_by_mass) ||
-                   has->kernels_with[KERNEL_LATE] < scene->kernel_count;
+                   (has->field && !scene->field.scale_by_mass) || features_kernels_push(has);
     return divided || slots_have(has->kernel_reads, SLOT_MASS);
 }
 

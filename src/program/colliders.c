@@ -1,6 +1,7 @@
 #include "program/colliders.h"
 
 #include "program/collider_bounds.h"
+#include "program/events.h"
 #include "program/glsl.h"
 #include "program/mesh_colliders.h"
 #include "program/program.h"
@@ -63,7 +64,8 @@ static bool any(const Scene *scene, bool (*test)(const Collider *)) {
 }
 
 bool colliders_are_one_plane(const Scene *scene) {
-    return scene->collider_count == 1 && is_plane(&scene->colliders[0]);
+    return scene->collider_count == 1 && is_plane(&scene->colliders[0]) &&
+           !scope_is_limited(&scene->colliders[0].scope);
 }
 
 bool colliders_use_radius(const Scene *scene) {
@@ -72,6 +74,10 @@ bool colliders_use_radius(const Scene *scene) {
 
 bool colliders_stick(const Scene *scene) {
     return any(scene, has_stick);
+}
+
+bool colliders_have_moving_mesh(const Scene *scene) {
+    return any(scene, is_moving_mesh);
 }
 
 size_t colliders_count_primitives(const Scene *scene) {
@@ -214,6 +220,8 @@ static void declare_primitives(const Program *program, Glsl *glsl) {
 void colliders_declare_surfaces(const Program *program, Glsl *glsl) {
     const Scene *scene = program->scene;
     glsl_define(glsl, "PARTICLES_ARE_SPHERES", colliders_use_radius(scene));
+    glsl_define(glsl, "COLLIDERS_SCOPED", program->constants.scopes.of_colliders != 0);
+    glsl_define_size(glsl, "COLLIDER_SCOPES_AT", program->constants.scopes.of_colliders);
     glsl_define(glsl, "CATCHES", any(scene, catches));
     glsl_define(glsl, "MESHES", (int64_t)mesh_colliders_count(scene));
     declare_primitives(program, glsl);
@@ -222,7 +230,7 @@ void colliders_declare_surfaces(const Program *program, Glsl *glsl) {
         return;
     glsl_define_size(glsl, "MESHES_AT",
                      program->constants.colliders_at + primitives_vectors(scene));
-    glsl_define(glsl, "MESHES_MOVE", any(scene, is_moving_mesh));
+    glsl_define(glsl, "MESHES_MOVE", colliders_have_moving_mesh(scene));
     glsl_include(glsl, "mesh_table.glsl");
     glsl_include(glsl, "triangle_sweep.glsl");
     glsl_include(glsl, "mesh_walk.glsl");
@@ -236,6 +244,7 @@ static void declare(const Program *program, Glsl *glsl) {
         const char *file;
         bool wanted;
     } files[] = {
+        {"contact_log.glsl", events_follow_paths(program)},
         {"collider_propose.glsl", !meshes},
         {"collider_corner.glsl", !one_plane},
         {"collider_crease.glsl", !one_plane},
@@ -249,6 +258,7 @@ static void declare(const Program *program, Glsl *glsl) {
         {"colliders.glsl", true},
     };
     colliders_declare_surfaces(program, glsl);
+    glsl_define(glsl, "LOGS_CONTACTS", events_follow_paths(program));
     glsl_define(glsl, "LONE_PLANE", one_plane);
     glsl_define(glsl, "STICKS", colliders_stick(scene));
     glsl_define(glsl, "COLLIDERS_MOVE", any(scene, collider_moves));
@@ -299,7 +309,8 @@ static double cost_of(const Scene *scene) {
 
 Stage colliders_stage(const Program *program) {
     const Scene *scene = program->scene;
-    SlotSet reads = SLOTS(SLOT_ORIGIN, SLOT_START_V), writes = SLOTS(SLOT_P, SLOT_V, SLOT_DOOMED);
+    SlotSet reads = SLOTS(SLOT_ORIGIN, SLOT_START_V, SLOT_GROUP),
+            writes = SLOTS(SLOT_P, SLOT_V, SLOT_DOOMED);
     slots_add(&reads, SLOT_PSCALE, colliders_use_radius(scene));
     if (colliders_stick(scene))
         writes = slots_union(writes, SLOTS(SLOT_HOST, SLOT_ANCHOR));

@@ -2,6 +2,7 @@
 
 #include "program/colliders.h"
 #include "program/flows.h"
+#include "program/events.h"
 #include "program/program.h"
 #include "program/shapes.h"
 #include "scene/descriptors.h"
@@ -51,7 +52,10 @@ ConstantTable constants_lay_out(const Program *program) {
     table.contacts_at = table.neighbors_at + scene->neighbors.radius.given;
     table.colliders_at = table.contacts_at + scene->contacts.wanted;
     table.poses_at = table.colliders_at + colliders_vectors(scene);
-    table.uniforms_at = table.poses_at + program->props.pose_vectors;
+    table.scopes = scopes_lay_out(scene, table.poses_at + program->props.pose_vectors);
+    table.varies |= table.scopes.varies || events_vary(scene);
+    table.spawns_at = table.scopes.end;
+    table.uniforms_at = table.spawns_at + events_vectors(scene);
     uint64_t uniform_words = 0;
     for (size_t i = 0; i < scene->kernel_count; i++)
         uniform_words += program->kernels[i]->uniform_words;
@@ -67,7 +71,7 @@ static void pack_forces(const Program *program, const Moment *moment, uint32_t *
         const ForceDescriptor *descriptor = force_descriptor(force);
         if (descriptor->pack)
             descriptor->pack(scene, force, moment, words + 4 * program->constants.force_at[i]);
-        else
+        else if (!force_is_limited(force))
             descriptor->sum(force, moment, &sums);
         flows_pack_force(program, i, words + 4 * program->constants.force_at[i]);
         shapes_pack_force(program, i, moment, words + 4 * program->constants.force_at[i]);
@@ -140,10 +144,12 @@ void constants_pack(const Program *program, const Moment *moment, uint32_t rows,
     if (program->features.field)
         pack_field(program, &for_forces, words + 4 * LS_CONSTANT_FIELD);
     pack_forces(program, &for_forces, words);
+    scopes_pack(program, &for_forces, words);
+    events_pack(scene, moment, words + 4 * table->spawns_at);
     pack_meetings(program, moment, words);
     colliders_pack(program, moment, words + 4 * table->colliders_at);
     for (size_t i = 0; i < scene->kernel_count; i++) {
-        bool late = features_kernel_role(program, i) == KERNEL_LATE;
+        bool late = features_kernel_role(program, i) >= KERNEL_LATE;
         for (size_t j = 0; j < program->kernels[i]->uniform_count; j++) {
             const DialectUniform *uniform = &program->kernels[i]->uniforms[j];
             constants_pack_uniform(uniform, late ? moment : &for_forces,

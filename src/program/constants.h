@@ -3,7 +3,7 @@
  *     the ramps' stops
  *     for each step, for each moment that a stage looks at:
  *         header, field, air, gravity, forces..., neighbors, contacts, colliders..., poses...,
- *         uniforms...
+ *         scopes..., spawns..., uniforms...
  *
  * Animation is evaluated here, in doubles, so shaders never see a time and late frames lose
  * nothing. Where nothing varies there is one block, for all steps and moments. */
@@ -11,11 +11,13 @@
 
 #include "dialect/dialect.h"
 #include "program/features.h"
+#include "program/scopes.h"
 
 typedef struct ConstantTable {
     uint32_t ramp_stops;
     uint32_t force_at[SCENE_MAX_FORCES], neighbors_at, contacts_at, colliders_at, poses_at,
-        uniforms_at;
+        spawns_at, uniforms_at;
+    ScopeTable scopes;
     uint32_t vectors; /* of one moment */
     bool varies;      /* from step to step */
 } ConstantTable;

@@ -32,15 +32,15 @@ static void add_round(Lister *lister) {
                               .argument = lister->program->constants.contacts_at,
                               .declare = declare, .reads = grain, .writes = SLOTS(SLOT_TOUCHED),
                               .sets = sums, .reads_of_others = grain});
-    lister_add_now(
-        lister,
-        (Stage){
-            "push grains", .function = "ls_push_grain", .declare = declare_push,
-            .subjects = FOR_EXISTING, .moments = 1 << LS_START,
-            .reads = slots_union(sums, SLOTS(SLOT_H, SLOT_MASS, SLOT_PSCALE, SLOT_V, SLOT_START_V)),
-            .writes = slots_union(course, SLOTS(SLOT_FIT, SLOT_SHIFT, SLOT_TOUCHES, SLOT_ROUNDS)),
-            .reads_props = sweep > 0, .iterations = 2 * colliders + 2 + sweep,
-            .cost = 20 + 4.0 * colliders + sweep});
+    lister_add_now(lister,
+                   (Stage){"push grains", .function = "ls_push_grain", .declare = declare_push,
+                           .subjects = FOR_EXISTING, .moments = 1 << LS_START,
+                           .reads = slots_union(sums, SLOTS(SLOT_H, SLOT_MASS, SLOT_PSCALE, SLOT_V,
+                                                            SLOT_START_V, SLOT_GROUP)),
+                           .writes = slots_union(
+                               course, SLOTS(SLOT_FIT, SLOT_SHIFT, SLOT_TOUCHES, SLOT_ROUNDS)),
+                           .reads_props = sweep > 0, .iterations = 2 * colliders + 2 + sweep,
+                           .cost = 20 + 4.0 * colliders + sweep});
 }
 
 void contacts_add_stages(Lister *lister) {

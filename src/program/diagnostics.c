@@ -76,6 +76,8 @@ static const char *force_that_does_work(const Scene *scene) {
         ForceEffect effect = force_descriptor(force)->effect;
         if (effect == FORCE_PUSHES || effect == FORCE_DRAGS)
             return force_descriptor(force)->variant.name;
+        if (force_is_limited(force))
+            return "a force with only, from, until or region";
         if (force_varies(force))
             return "an animated force";
     }
@@ -92,7 +94,7 @@ static const char *find_spoiler(const Program *program) {
         const char *name;
     } spoilers[] = {
         {scene->integrator == INTEGRATOR_DIRECT, "an integrator without inertia"},
-        {has->kernels_with[KERNEL_LATE] < scene->kernel_count ||
+        {features_kernels_push(has) ||
              slots_any(slots_common(has->kernel_writes, SLOTS(SLOT_P, SLOT_V, SLOT_MASS))),
          "kernels"},
         {has->field && program->attractors.varies, "animated attractors"},

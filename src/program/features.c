@@ -18,7 +18,7 @@ static bool source_sets(const Source *source, Builtin attribute) {
         [BUILTIN_V] = source->velocity.given || source->velocity_spread.given ||
                       source->radial_speed.given || source->spin.given ||
                       source->circular_orbit.given || source->inherit_velocity.given ||
-                      source->normal_speed.given || source->virial,
+                      source->normal_speed.given || source->speed.given || source->virial,
         [BUILTIN_LIFE] = source->life.given,
         [BUILTIN_MASS] = source->mass.given,
         [BUILTIN_PSCALE] = source->radius.given || source->radius_over_life.count > 0,
@@ -42,6 +42,8 @@ SlotSet features_kernel_writes(const Dialect *kernel) {
 
 KernelRole features_kernel_role(const Program *program, size_t kernel) {
     const Dialect *dialect = program->kernels[kernel];
+    if (program->scene->kernels[kernel].when == KERNEL_AT_BIRTH)
+        return KERNEL_BIRTH;
     if (!dialect->writes_force)
         return KERNEL_LATE;
     if (slots_any(features_kernel_writes(dialect)))
@@ -55,8 +57,12 @@ static void note_kernels(const Program *program, Features *features) {
         KernelRole role = features_kernel_role(program, i);
         features->kernels_with[role]++;
         features->kernel_reads = slots_union(features->kernel_reads, features_kernel_reads(kernel));
-        features->kernel_writes =
-            slots_union(features->kernel_writes, features_kernel_writes(kernel));
+        SlotSet *written =
+            role == KERNEL_BIRTH ? &features->from_sources : &features->kernel_writes;
+        *written = slots_union(*written, features_kernel_writes(kernel));
+        slots_add(&features->kernel_writes, SLOT_DRAG, kernel->writes_drag);
+        features->fixed_lives &=
+            !slots_any(slots_common(features_kernel_writes(kernel), SLOTS(SLOT_LIFE, SLOT_AGE)));
         features->deaths |= kernel->kills;
         features->lists |= kernel->lists_neighbors;
         features->grids |= kernel->lists_neighbors || kernel->meets_neighbors;
@@ -99,13 +105,16 @@ static void note_sources(const Scene *scene, Features *features) {
     int64_t first_step = births_step_at_frame(time, (int64_t)time->start - time->preroll);
     for (size_t i = 0; i < scene->source_count; i++) {
         const Source *source = &scene->sources[i];
-        features->late_births |=
-            source->rate > 0 || births_before(time, source, first_step) < source->count;
+        features->late_births |= source->rate > 0 || source_spawns(source) ||
+                                 births_before(time, source, first_step) < source->count;
         for (Builtin attribute = 0; attribute < BUILTIN_COUNT; attribute++)
             slots_add(&features->from_sources, (Slot)attribute, source_sets(source, attribute));
         features->release |= !value_is_zero(&source->release);
         features->color_ramps |= source->color_over_life.count > 0;
         features->radius_ramps |= source->radius_over_life.count > 0;
+        features->spawns |= source_spawns(source);
+        features->spawns_on_hits |= source_spawns(source) && source->spawn.on == TRIGGER_COLLISION;
+        features->orients |= source_orients(source);
         features->passive |= source->passive;
         features->births_on_meshes |= source->shape.input.clip != NULL;
         features->births_follow_meshes |=
@@ -120,7 +129,7 @@ static void note_forces(const Scene *scene, Features *features) {
     features->evaluations = scene->integrator == INTEGRATOR_RK4 ? 4 : 1;
     for (size_t i = 0; i < scene->force_count; i++) {
         ForceEffect effect = force_descriptor(&scene->forces[i])->effect;
-        features->gravity |= effect == FORCE_ACCELERATES;
+        features->gravity |= effect == FORCE_ACCELERATES && !force_is_limited(&scene->forces[i]);
         features->nbody |= effect == FORCE_ATTRACTS;
         features->pushes |= effect == FORCE_PUSHES;
         features->goals |= force_descriptor(&scene->forces[i])->shape == FORCE_SEEKS_POINT;
@@ -133,8 +142,7 @@ static void note_forces(const Scene *scene, Features *features) {
 
 /* Kernels move the particles, and nothing keeps a velocity that would say how. */
 static bool only_kernels_move(const Scene *scene, const Features *features) {
-    bool pushed = features->field || scene->force_count > 0 ||
-                  features->kernels_with[KERNEL_LATE] < scene->kernel_count;
+    bool pushed = features->field || scene->force_count > 0 || features_kernels_push(features);
     bool integrator_writes_v = scene->integrator != INTEGRATOR_NONE &&
                                (pushed || slots_have(features->from_sources, SLOT_V));
     return slots_have(features->kernel_writes, SLOT_P) &&
@@ -150,7 +158,7 @@ static bool age_is_seen(const Scene *scene, const Features *features) {
 
 Features features_of(const Program *program) {
     const Scene *scene = program->scene;
-    Features features = {0};
+    Features features = {.fixed_lives = true};
     note_kernels(program, &features);
     note_attractors(scene, &features);
     note_sources(scene, &features);
@@ -158,8 +166,6 @@ Features features_of(const Program *program) {
 
     bool mortal = slots_have(slots_union(features.from_sources, features.kernel_writes), SLOT_LIFE);
     features.deaths |= mortal || features.end_of_killers > 0;
-    features.fixed_lives =
-        !slots_any(slots_common(features.kernel_writes, SLOTS(SLOT_LIFE, SLOT_AGE)));
     features.clock = mortal || features.late_births || features.release || features.color_ramps ||
                      features.radius_ramps || age_is_seen(scene, &features);
     features.motion = only_kernels_move(scene, &features);

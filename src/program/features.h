@@ -12,6 +12,7 @@ typedef enum KernelRole {
     KERNEL_FORCE, /* at every evaluation */
     KERNEL_EARLY, /* writes force and attributes: once, before the integrator */
     KERNEL_LATE,  /* writes only attributes: once, after it */
+    KERNEL_BIRTH, /* once on each newborn; what it writes counts as from the sources */
     KERNEL_ROLE_COUNT,
 } KernelRole;
 
@@ -22,6 +23,7 @@ typedef struct Features {
     int falloff;       /* 0 to 3 where the law has a short form, else -1 */
     bool gravity, drag, nbody, pushes;
     bool passive, virial;
+    bool spawns, spawns_on_hits, orients;
     bool goals, births_on_meshes, births_follow_meshes;
     bool grids, lists; /* something meets neighbours; a kernel reads Nebr or NumNebrs */
     bool late_births, clock, release, deaths, fixed_lives, color_ramps, radius_ramps, orbits;
@@ -31,13 +33,20 @@ typedef struct Features {
     uint32_t evaluations;
     uint32_t kernels_with[KERNEL_ROLE_COUNT];
     SlotSet kernel_reads, kernel_writes;
-    SlotSet from_sources; /* the built-in attributes that some source gives, by a key or a file */
+    SlotSet from_sources; /* what some source gives, by a key or a file, or a birth kernel */
 } Features;
 
 /* Needs the program's scene and kernels. */
 Features features_of(const Program *program);
 
 KernelRole features_kernel_role(const Program *program, size_t kernel);
+
+/* Does some kernel add to the force? */
+static inline bool features_kernels_push(const Features *has) {
+    return has->kernels_with[KERNEL_FIELD] + has->kernels_with[KERNEL_FORCE] +
+               has->kernels_with[KERNEL_EARLY] >
+           0;
+}
 
 /* The state that a kernel names. */
 SlotSet features_kernel_reads(const Dialect *kernel);

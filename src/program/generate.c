@@ -108,9 +108,8 @@ static void declare_buffers(const PassSource *source, Glsl *glsl) {
     }
 }
 
-/* Items are: type, field, offset, components, and the column's number. */
-static void list_columns(const Scene *scene, const char *list, const Columns *columns,
-                         SlotSet wanted, Glsl *glsl) {
+void generate_columns(const Scene *scene, const char *list, const Columns *columns, SlotSet wanted,
+                      Glsl *glsl) {
     glsl_begin_list(glsl, list);
     for (uint32_t i = 0; i < columns->count; i++) {
         const Column *column = &columns->items[i];
@@ -134,12 +133,12 @@ static void list_particle(const PassSource *source, Glsl *glsl) {
         glsl_add_item(glsl, "%s, %s, %s", ATTRIBUTE_TYPES[slot.attribute.type].name, slot.field,
                       slot.initial);
     }
-    list_columns(scene, "STATE_LOADED", state, pass->loads, glsl);
-    list_columns(scene, "STATE_STORED", state, pass->stores, glsl);
-    list_columns(scene, "STATE_CHECKED", state, pass->checks, glsl);
-    list_columns(scene, "SCRATCH_LOADED", scratch, pass->loads, glsl);
-    list_columns(scene, "SCRATCH_STORED", scratch, pass->stores, glsl);
-    list_columns(scene, "PUBLISHED", published, published->slots, glsl);
+    generate_columns(scene, "STATE_LOADED", state, pass->loads, glsl);
+    generate_columns(scene, "STATE_STORED", state, pass->stores, glsl);
+    generate_columns(scene, "STATE_CHECKED", state, pass->checks, glsl);
+    generate_columns(scene, "SCRATCH_LOADED", scratch, pass->loads, glsl);
+    generate_columns(scene, "SCRATCH_STORED", scratch, pass->stores, glsl);
+    generate_columns(scene, "PUBLISHED", published, published->slots, glsl);
 }
 
 void generate_pass(const PassSource *source, Text *text) {

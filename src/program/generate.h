@@ -35,3 +35,11 @@ void generate_search(const PassSource *source, Glsl *glsl);
 void generate_pull_stages(const PassSource *source, Glsl *glsl);
 void generate_field(const Program *program, Glsl *glsl);
 void generate_field_potential(const Program *program, Glsl *glsl);
+
+/* The kernels that the pass runs, and the functions of `orient`. */
+void generate_kernels(const PassSource *source, Glsl *glsl);
+void generate_orient(const Program *program, Glsl *glsl);
+
+/* A list whose items are: type, field, offset, components, and the column's number. */
+void generate_columns(const Scene *scene, const char *list, const Columns *columns, SlotSet wanted,
+                      Glsl *glsl);

@@ -1,6 +1,5 @@
 #include "program/geometry.h"
 
-#include "scene/births.h"
 #include "scene/pack.h"
 #include "scene/rotation.h"
 #include "shaders/shared.h"
@@ -47,7 +46,7 @@ typedef struct Sightings {
 /* At `shift` steps after each instant. */
 static void sight(const Scene *scene, const Value *value, const double *steps, size_t count,
                   double shift, Sightings *sightings) {
-    double times[BATCH];
+    double times[BATCH] = {0};
     for (size_t i = 0; i < count; i++) {
         sightings->steps[i] = shift == 0 ? steps[i] : steps[i] + shift;
         times[i] = timeline_moment(&scene->time, 0, sightings->steps[i]).time;
@@ -142,15 +141,10 @@ static void evaluate_part(const Scene *scene, const Shape *shape, int part, cons
             measure(shape, part, timeline_moment(&scene->time, 0, center->steps[i]), vectors[i]);
 }
 
-static size_t words_of(GeometryParts parts) {
-    return 3 * (size_t)__builtin_popcount(parts);
-}
-
 static void pack_batch(const Scene *scene, const Shape *shape, GeometryParts parts,
-                       const double *steps, size_t count, uint32_t *words) {
+                       const double *steps, size_t count, size_t stride, uint32_t *words) {
     Sightings center;
     double vectors[BATCH][4];
-    size_t stride = words_of(parts);
     sight(scene, &shape->center, steps, count, 0, &center);
     for (int part = 0; part < LS_GEOMETRY_VECTORS; part++) {
         if (!(parts >> part & 1))
@@ -166,7 +160,7 @@ void geometry_pack(const Scene *scene, const Shape *shape, GeometryParts parts, 
                    uint32_t *words) {
     for (size_t part = 0; part < LS_GEOMETRY_VECTORS; part++)
         if (parts >> part & 1)
-            pack_batch(scene, shape, 1U << part, &steps, 1, words + 3 * part);
+            pack_batch(scene, shape, 1U << part, &steps, 1, 0, words + 3 * part);
 }
 
 void geometry_pack_vectors(const Shape *shape, const Moment *moment, uint32_t *words) {
@@ -177,15 +171,8 @@ void geometry_pack_vectors(const Shape *shape, const Moment *moment, uint32_t *w
     }
 }
 
-void geometry_pack_births(const Scene *scene, const Source *source, uint64_t first_place,
-                          uint32_t place_stride, uint32_t count, uint32_t *words) {
-    GeometryParts parts = geometry_moving(source);
-    for (size_t done = 0, births; parts && done < count; done += births) {
-        double steps[BATCH];
-        births = size_min(BATCH, count - done);
-        for (size_t i = 0; i < births; i++)
-            steps[i] =
-                births_instant(&scene->time, source, first_place + (done + i) * place_stride);
-        pack_batch(scene, &source->shape, parts, steps, births, words + done * words_of(parts));
-    }
+void geometry_pack_births(const Scene *scene, const Source *source, const double *steps,
+                          size_t count, size_t stride, uint32_t *words) {
+    if (geometry_moving(source))
+        pack_batch(scene, &source->shape, geometry_moving(source), steps, count, stride, words);
 }

@@ -20,6 +20,6 @@ void geometry_pack(const Scene *scene, const Shape *shape, GeometryParts parts, 
 /* All that the shape has of itself, with a vector of four words for each part. */
 void geometry_pack_vectors(const Shape *shape, const Moment *moment, uint32_t *words);
 
-/* Three words for each of the moving parts, at the instants of `count` births in turn. */
-void geometry_pack_births(const Scene *scene, const Source *source, uint64_t first_place,
-                          uint32_t place_stride, uint32_t count, uint32_t *words);
+/* Three words for each of the moving parts, `stride` apart for up to VALUE_MOST_TIMES instants. */
+void geometry_pack_births(const Scene *scene, const Source *source, const double *steps,
+                          size_t count, size_t stride, uint32_t *words);

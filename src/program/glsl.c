@@ -29,11 +29,15 @@ void glsl_add_item(Glsl *glsl, const char *format, ...) {
     text_printf(glsl->text, " \\\n    X(%s)", item);
 }
 
-void glsl_include(Glsl *glsl, const char *file) {
-    for (size_t i = 0; file && i < glsl->include_count; i++)
+bool glsl_has_included(const Glsl *glsl, const char *file) {
+    for (size_t i = 0; i < glsl->include_count; i++)
         if (strcmp(glsl->included[i], file) == 0)
-            return;
-    if (!file)
+            return true;
+    return false;
+}
+
+void glsl_include(Glsl *glsl, const char *file) {
+    if (!file || glsl_has_included(glsl, file))
         return;
     assert(glsl->include_count < COUNT_OF(glsl->included));
     glsl->included[glsl->include_count++] = file;

@@ -5,7 +5,7 @@
 
 typedef struct Glsl {
     Text *text;
-    const char *included[64];
+    const char *included[96];
     size_t include_count;
 } Glsl;
 
@@ -19,3 +19,4 @@ void glsl_add_item(Glsl *glsl, const char *format, ...) PRINTF_LIKE(2);
 
 /* Appends an embedded file, unless it is there already. Accepts null. */
 void glsl_include(Glsl *glsl, const char *file);
+bool glsl_has_included(const Glsl *glsl, const char *file);

@@ -30,6 +30,7 @@ static SlotSet needed_by_users(const Features *has, const Layout *layout) {
     SlotSet stored = {0};
     for (Slot slot = 0; slot < SLOT_SCRATCH; slot++) {
         bool varies = slot >= SLOT_CUSTOM || slot == SLOT_V || slot == SLOT_AGE ||
+                      (slot >= SLOT_SOURCE && slot <= SLOT_HIT_N) ||
                       slots_have(has->from_sources, slot);
         bool used = slots_have(wanted, slot) || slots_have(has->kernel_writes, slot) ||
                     (varies && slots_have(has->kernel_reads, slot));
@@ -64,6 +65,15 @@ void layout_decide(const Scene *scene, const Features *has, Layout *layout) {
     slots_add(&stored, SLOT_BIRTH_CD, color);
     slots_add(&stored, SLOT_BIRTH_PSCALE, radius);
     slots_add(&stored, SLOT_PASSIVE, has->passive && has->nbody);
+    slots_add(&stored, SLOT_GROUP, scene->group_count > 0);
+    slots_add(&stored, SLOT_TURNING,
+              has->orients && slots_have(stored, slot_named(scene, "orient")));
+    slots_add(&stored, SLOT_MOTION, slots_have(stored, SLOT_TURNING) && has->motion);
+    slots_add(&stored, SLOT_V, slots_have(stored, SLOT_TURNING) || has->spawns);
+    slots_add(&stored, SLOT_HITS, has->spawns_on_hits);
+    bool hits = slots_any(slots_common(stored, SLOTS(SLOT_HITS, SLOT_HIT_P, SLOT_HIT_N)));
+    slots_add(&stored, SLOT_SUPPORT, hits && scene->collider_count > 0);
+    slots_add(&stored, SLOT_OLD_SUPPORT, hits && scene->collider_count > 0);
     for (Slot slot = SLOT_FIT; slot <= SLOT_STANCE; slot++)
         slots_add(&stored, slot, slot_exists(scene, slot));
     columns_lay_out(scene, stored, &layout->state);

@@ -24,7 +24,12 @@ void stages_add_kill_radii(Lister *lister);
 /* pulls.c. In the routine for orbits the last stage is left to the birth shader. */
 void pulls_add_stages(Lister *lister, Pull pull);
 
-/* adaptive.c, contacts.c and diagnostics.c */
+/* events.c. The first stands in for the colliders' stage; the second follows the kill radii. */
+void events_add_path(Lister *lister);
+void events_add_late_deaths(Lister *lister);
+
+/* adaptive.c, contacts.c, diagnostics.c and orient.c */
 void adaptive_add_stages(Lister *lister);
 void contacts_add_stages(Lister *lister);
 void diagnostics_add_stages(Lister *lister);
+void orient_add_stage(Lister *lister);

@@ -4,9 +4,26 @@
 #include "program/advice.h"
 #include "program/diagnostics.h"
 #include "program/prop_voxels.h"
+#include "program/events.h"
 #include "scene/load.h"
 
 #include <stdio.h>
+
+static Status check_kernel(const Scene *scene, const SceneKernel *owner, const Dialect *kernel,
+                           Error *error) {
+    bool sees_others = kernel->others.rows != ROWS_OWN || kernel->asks_alive ||
+                       kernel->meets_neighbors || kernel->lists_neighbors;
+    if (owner->when == KERNEL_AT_BIRTH && (sees_others || kernel->writes_force))
+        return error_set(
+            error, STATUS_INVALID,
+            "%s: a kernel that runs at birth cannot %s; move that to one that runs in each step",
+            owner->place, sees_others ? "read other particles" : "add a force");
+    if (scene->contacts.wanted && (kernel->reads >> (OFFERED_FIRST_BIT + OFFERED_HITS)) != 0)
+        return error_set(error, STATUS_INVALID,
+                         "%s: grains under \"contacts\" have no hits, hit_P or hit_N",
+                         owner->place);
+    return STATUS_OK;
+}
 
 static Status translate_kernels(Program *program, const Reporter *reporter, Error *error) {
     const Scene *scene = program->scene;
@@ -14,6 +31,7 @@ static Status translate_kernels(Program *program, const Reporter *reporter, Erro
     for (; request.kernel < scene->kernel_count; request.kernel++) {
         TRY(dialect_translate(&request, &program->kernels[request.kernel], error));
         const Dialect *kernel = program->kernels[request.kernel];
+        TRY(check_kernel(scene, &scene->kernels[request.kernel], kernel, error));
         request.first_uniform_word += kernel->uniform_words;
     }
     return STATUS_OK;
@@ -22,6 +40,7 @@ static Status translate_kernels(Program *program, const Reporter *reporter, Erro
 static void decide(Program *program) {
     program->features = features_of(program);
     layout_decide(program->scene, &program->features, &program->layout);
+    events_lay_out_bequests(program->scene, &program->bequests);
     program->constants = constants_lay_out(program);
     program->attractors = attractors_lay_out(program->scene, &program->features);
     for (Pull pull = 0; pull < PULL_COUNT; pull++)
@@ -78,6 +97,12 @@ bool program_is_coupled(const Program *program, bool sharded, Fallbacks found) {
 
 Status program_check_shardable(const Program *program, Fallbacks found, const Reporter *reporter,
                                Error *error) {
+    if (program->features.spawns)
+        return error_set(
+            error, STATUS_INVALID,
+            "%s: a child's id depends on the events of all the particles, so the scene "
+            "cannot be sharded; split it by --frames",
+            program->scene->path);
     if (program->features.nbody)
         return error_set(error, STATUS_INVALID,
                          "%s: under nbody every particle feels all the others, so the scene cannot "

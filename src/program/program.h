@@ -22,6 +22,7 @@ struct Program {
     Props props;
     Features features;
     Layout layout;
+    Columns bequests; /* see events.h */
     ConstantTable constants;
     AttractorTable attractors;
     PullMethod pulls[PULL_COUNT];

@@ -2,6 +2,7 @@
 
 #include "program/grids.h"
 #include "program/sources.h"
+#include "shaders/events/event_layout.h"
 #include "shaders/gravity/gravity_layout.h"
 #include "shaders/neighbors/grid_layout.h"
 #include "shaders/shared.h"
@@ -72,6 +73,15 @@ static void add_prop_resources(const Props *props, Resource *items) {
                                                        size_max(props->vectors[array], 1));
 }
 
+/* With no room as yet. */
+static void add_event_resources(bool used, Resource *items) {
+    uint64_t bytes = used ? LS_EVENTS_HEADER * WORD : 0;
+    items[RESOURCE_EVENTS] = (Resource){"events", RESOURCE_STORAGE, LIFETIME_STEP, bytes};
+    items[RESOURCE_EVENT_PAIRS] = (Resource){"event_pairs", RESOURCE_STORAGE, LIFETIME_STEP, bytes};
+    items[RESOURCE_SPARE_EVENT_PAIRS] =
+        (Resource){"spare_event_pairs", RESOURCE_STORAGE, LIFETIME_STEP, bytes};
+}
+
 Resources resources_list(const Program *program, const Schedule *schedule) {
     const Scene *scene = program->scene;
     const ShaderOptions *options = &schedule->options;
@@ -111,6 +121,7 @@ Resources resources_list(const Program *program, const Schedule *schedule) {
     };
     add_pull_resources(program, schedule, resources.items);
     add_prop_resources(&program->props, resources.items);
+    add_event_resources(program->features.spawns, resources.items);
     return resources;
 }
 
@@ -185,6 +196,10 @@ Bindings resources_bind(const Resources *resources, const Schedule *schedule, co
         bind(&bindings, RESOURCE_SUMS, OWN_SLICE, true);
     for (PropArray array = 0; array < PROP_ARRAY_COUNT && pass->reads_props; array++)
         bind(&bindings, RESOURCE_PROPS + array, OWN_SLICE, false);
+    if (pass->notes_events || pass->kind == PASS_BIRTH) {
+        bind_if_used(&bindings, resources, RESOURCE_EVENTS, pass->notes_events);
+        bind_if_used(&bindings, resources, RESOURCE_EVENT_PAIRS, pass->notes_events);
+    }
     bind_for_grid(&bindings, pass);
     bind_for_pulls(&bindings, resources, pass);
     for (uint32_t id = RESOURCE_SOURCES; pass->kind == PASS_BIRTH && id < resources->count; id++)

@@ -20,6 +20,9 @@ typedef enum ResourceId {
     RESOURCE_SUMS, /* of a frame's diagnostics */
     RESOURCE_GRID, /* these two: see grids.h */
     RESOURCE_LISTS,
+    RESOURCE_EVENTS, /* these three grow as sim/spawner.h finds that they must */
+    RESOURCE_EVENT_PAIRS,
+    RESOURCE_SPARE_EVENT_PAIRS,
     RESOURCE_POINTS,      /* from here to the props, see pulls.h */
     RESOURCE_PAIRS,       /* keys, and then rows, for the sort */
     RESOURCE_SPARE_PAIRS, /* and after the sort, where a grid's buckets begin */
@@ -60,11 +63,12 @@ typedef struct Resource {
 } Resource;
 
 enum {
-    MAX_RESOURCES = 32,
+    MAX_RESOURCES = RESOURCE_FIXED_COUNT,
     MAX_BINDINGS = 32,
     MAX_OWN_STORAGE_BINDINGS = 5,       /* of a step's pass, beside the copies that it reads */
     MAX_PULL_BINDINGS = 3 + PULL_COUNT, /* more, in a scene that has pulls */
     MAX_GRID_BINDINGS = 3,              /* and more again for grids */
+    MAX_EVENT_BINDINGS = 2,
     OWN_SLICE = -1,
 };
 

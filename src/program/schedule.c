@@ -9,7 +9,8 @@
 #include <assert.h>
 
 enum {
-    INDEX_GROUP_SIZE = 128
+    INDEX_GROUP_SIZE = 128,
+    BIRTH_KERNEL_COST = 10000, /* births are not paced by the clock, so this is a wary guess */
 };
 
 /* With the test that ends each of its two loops. */
@@ -107,6 +108,7 @@ static void extend_pass(const Schedule *schedule, Pass *pass, const Stage *stage
     pass->end_stage = number + 1;
     pass->reads_attractors |= stage->reads_attractors;
     pass->reads_props |= stage->reads_props;
+    pass->notes_events |= stage->notes_events;
     pass->runs_kernels |= stage->form == STAGE_KERNEL;
     pass->reduces |= stage->form == STAGE_REDUCE;
     pass->meets |= stage->meets;
@@ -232,11 +234,16 @@ static Pass birth_pass(const Program *program, const Schedule *schedule, uint32_
                  .reads_props = program->features.births_on_meshes};
     for (Pull pull = 0; pull < PULL_COUNT; pull++)
         pass.adds_pull[pull] = program->features.orbits && program->pulls[pull].used;
-    pass.reads_attractors = program->features.orbits && program->features.field;
-    if (!pass.reads_attractors || pass.adds_pull[PULL_FIELD])
+    pass.runs_kernels = program->features.kernels_with[KERNEL_BIRTH] > 0;
+    for (size_t i = 0; i < program->scene->kernel_count; i++)
+        pass.reads_props |= features_kernel_role(program, i) == KERNEL_BIRTH && program->kernels[i]->reads_samplers;
+    bool sums_field = program->features.orbits && program->features.field;
+    pass.reads_attractors = sums_field || pass.runs_kernels;
+    pass.cost = program->features.kernels_with[KERNEL_BIRTH] * BIRTH_KERNEL_COST;
+    if (!sums_field || pass.adds_pull[PULL_FIELD])
         return pass;
     pass.end_attractor = program->scene->attractor_count;
-    pass.cost = pass.end_attractor;
+    pass.cost += pass.end_attractor;
     pass.piece_attractors = piece;
     if (pass_pieces(&pass) > 1) {
         pass.loads = slots_common(schedule->scratch.slots, SLOTS(SLOT_FORCE, SLOT_WEIGHT_SUM));
@@ -250,7 +257,8 @@ static uint32_t most_steps(const Program *program, const Schedule *schedule) {
     /* Births that orbit need the other particles as they are then. */
     bool awaits_births =
         span_length(schedule->routines[ROUTINE_ORBITS]) > 0 && program->features.late_births;
-    if (schedule->pass_count > 1 || awaits_births || (options->fallbacks & FALLBACK_SINGLE_STEPS))
+    if (schedule->pass_count > 1 || awaits_births || program->features.spawns ||
+        (options->fallbacks & FALLBACK_SINGLE_STEPS))
         return 1;
     uint64_t steps = program_tables_vary(program) ? options->table_steps : INT32_MAX;
     if (options->loop_budget > 0)

@@ -52,7 +52,7 @@ typedef struct Pass {
     SlotSet checks; /* for NaN and infinity, when a frame ends */
     /* Which of two copies of the particles; a pass that does both needs them apart. */
     int reads_copy, publishes_copy;
-    bool reads_attractors, reads_props, runs_kernels;
+    bool reads_attractors, reads_props, runs_kernels, notes_events;
     uint32_t group_size, particles; /* invocations in a group, and rows in each */
     uint32_t group_rows;
     Pull pull;  /* of an index or a pull pass */

@@ -39,6 +39,15 @@ static const struct {
     [SLOT_DRAG] = {"drag", ATTRIBUTE_FLOAT, "0", "PartDrag"},
     [SLOT_P_LOW] = {"P_low", ATTRIBUTE_VEC3, "0"},
     [SLOT_V_LOW] = {"v_low", ATTRIBUTE_VEC3, "0"},
+    [SLOT_GROUP] = {"group", ATTRIBUTE_UINT, "0x80000000u"},
+    [SLOT_TURNING] = {"turning", ATTRIBUTE_VEC4, "0"},
+    [SLOT_SOURCE] = {"source", ATTRIBUTE_INT, "0", "source"},
+    [SLOT_PARENT] = {"parent", ATTRIBUTE_INT, "-1", "parent"},
+    [SLOT_HITS] = {"hits", ATTRIBUTE_INT, "0", "hits"},
+    [SLOT_HIT_P] = {"hit_P", ATTRIBUTE_VEC3, "0", "hit_P"},
+    [SLOT_HIT_N] = {"hit_N", ATTRIBUTE_VEC3, "0", "hit_N"},
+    [SLOT_SUPPORT] = {"support", ATTRIBUTE_VEC3, "0"},
+    [SLOT_OLD_SUPPORT] = {"old_support", ATTRIBUTE_VEC3, "0"},
     [SLOT_FIT] = {"fit", ATTRIBUTE_FLOAT, "0"},
     [SLOT_SHIFT] = {"shift", ATTRIBUTE_VEC3, "0"},
     [SLOT_TOUCHES] = {"touches", ATTRIBUTE_FLOAT, "0"},
@@ -146,6 +155,8 @@ SlotInfo slot_info(const Scene *scene, Slot slot) {
     /* The dot keeps the engine's own columns apart from any name that a scene can declare. */
     snprintf(info.attribute.name, sizeof info.attribute.name, "%s%s",
              (int)slot < BUILTIN_COUNT ? "" : ".", info.field);
+    if (slot >= SLOT_SOURCE && slot < SLOT_SOURCE + OFFERED_COUNT)
+        info.attribute = OFFERED_ATTRIBUTES[slot - SLOT_SOURCE];
     return info;
 }
 
@@ -153,6 +164,8 @@ Slot slot_named(const Scene *scene, const char *name) {
     for (size_t i = 0; i < scene->attribute_count; i++)
         if (strcmp(scene->attributes[i].attribute.name, name) == 0)
             return (Slot)(SLOT_CUSTOM + i);
+    if (scene_find_offered(name) >= 0)
+        return (Slot)(SLOT_SOURCE + scene_find_offered(name));
     assert(attribute_find_builtin(name) >= 0);
     return (Slot)attribute_find_builtin(name);
 }
@@ -170,6 +183,8 @@ SlotSet slots_of_attributes(AttributeMask attributes) {
         Slot slot = (Slot)(i < BUILTIN_COUNT ? i : SLOT_CUSTOM + i - BUILTIN_COUNT);
         slots_add(&set, slot, attributes >> i & 1);
     }
+    for (int i = 0; i < OFFERED_COUNT; i++)
+        slots_add(&set, (Slot)(SLOT_SOURCE + i), attributes >> (OFFERED_FIRST_BIT + i) & 1);
     return set;
 }
 

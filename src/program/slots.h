@@ -30,6 +30,15 @@ typedef enum Slot {
     SLOT_DRAG,    /* a kernel's PartDrag */
     SLOT_P_LOW,   /* see scene_keeps_pairs */
     SLOT_V_LOW,
+    SLOT_GROUP,   /* its source's bit among the Groups */
+    SLOT_TURNING, /* how its `orient` is kept; see orient.glsl */
+    SLOT_SOURCE,  /* the Offered, in their order */
+    SLOT_PARENT,
+    SLOT_HITS,
+    SLOT_HIT_P,
+    SLOT_HIT_N,
+    SLOT_SUPPORT, /* the surfaces that it has lately rested on; see contact_log.glsl */
+    SLOT_OLD_SUPPORT,
     SLOT_FIT, /* these three are of grains; see contacts.glsl */
     SLOT_SHIFT,
     SLOT_TOUCHES,
@@ -109,7 +118,7 @@ SlotInfo slot_info(const Scene *scene, Slot slot);
 bool slot_has_low_part(const Scene *scene, Slot slot);
 Slot slot_low_part(Slot slot);
 
-/* Of a built-in or a declared attribute. */
+/* Of a built-in, a declared or an offered attribute. */
 Slot slot_named(const Scene *scene, const char *name);
 
 typedef struct SlotSet {
@@ -121,7 +130,7 @@ typedef struct SlotSet {
 
 SlotSet slots_of(const Slot *slots, size_t count);
 
-/* From a mask whose bits are the Builtins, and then the scene's attributes. */
+/* From a mask whose bits are the Builtins, the scene's attributes, and then the Offered. */
 SlotSet slots_of_attributes(AttributeMask attributes);
 
 SlotSet slots_union(SlotSet a, SlotSet b);

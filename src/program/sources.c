@@ -2,12 +2,16 @@
 
 #include "frame/width.h"
 #include "program/attractors.h"
+#include "program/events.h"
 #include "program/geometry.h"
 #include "program/program.h"
+#include "scene/animation.h"
 #include "scene/births.h"
 #include "scene/nbody.h"
 #include "scene/pack.h"
 #include "shaders/shared.h"
+
+#include <math.h>
 
 enum {
     NO_COLUMN = -1,
@@ -20,7 +24,7 @@ enum {
 #define KEY(member) offsetof(Source, member)
 
 /* Streams choose the random numbers, so they never change. Those below 16 belong to the shapes and
- * to directions. A new parameter takes the next four from 1036 on, wherever its row is. */
+ * to directions. A new parameter takes the next four from 1064 on, wherever its row is. */
 static const struct {
     uint32_t stream;
     size_t key;
@@ -47,6 +51,10 @@ static const struct {
     [LS_PARAMETER_OFFSET_LOW] = {0, NO_KEY, BUILTIN_P, NO_SLOT, .low = true},
     [LS_PARAMETER_OWN_VELOCITY_LOW] = {0, NO_KEY, BUILTIN_V, NO_SLOT, .low = true},
     [LS_PARAMETER_NORMAL] = {1032, KEY(normal_speed), NO_COLUMN, NO_SLOT},
+    [LS_PARAMETER_SPEED] = {1036, KEY(speed), NO_COLUMN, NO_SLOT},
+    [LS_PARAMETER_DIRECTION] = {1040, KEY(direction), NO_COLUMN, NO_SLOT},
+    [LS_PARAMETER_CONE] = {1044, KEY(cone_angle), NO_COLUMN, NO_SLOT},
+    [LS_PARAMETER_TUMBLE] = {1048, KEY(orient.tumble), NO_COLUMN, NO_SLOT},
 };
 
 /* Where one value of a newborn comes from: a column of the source's points, else the scene. */
@@ -56,6 +64,7 @@ typedef struct Parameter {
     const Value *value; /* null for zero */
     const uint32_t *column;
     bool together, from_position;
+    bool keyed; /* so that an emitter sends it with each birth */
 } Parameter;
 
 static uint32_t parameter_count(const Scene *scene) {
@@ -83,6 +92,7 @@ static Parameter parameter_of(const Scene *scene, const Source *source, uint32_t
         parameter.stream = PARAMETERS[number].stream;
         parameter.together = PARAMETERS[number].together;
     }
+    parameter.keyed = source->rate > 0 && parameter.value && value_is_animated(parameter.value);
     if (!attribute)
         return parameter;
     bool low = number < LS_PARAMETER_CUSTOM && PARAMETERS[number].low;
@@ -94,7 +104,19 @@ static Parameter parameter_of(const Scene *scene, const Source *source, uint32_t
 }
 
 static uint32_t payload_words_of(const Parameter *parameter) {
-    return parameter->column ? ATTRIBUTE_TYPES[parameter->type].components : 0;
+    return parameter->column  ? ATTRIBUTE_TYPES[parameter->type].components
+           : parameter->keyed ? parameter->value->components
+                              : 0;
+}
+
+/* A payload has the shape's moving parts, then the instant if the rate is keyed, then parameters.
+ */
+static uint32_t instant_at(const Source *source) {
+    return 3 * (uint32_t)__builtin_popcount(geometry_moving(source));
+}
+
+static uint32_t parameters_at(const Source *source) {
+    return instant_at(source) + (source->keyed_rate ? 2 : 0);
 }
 
 int sources_parameter_of(Slot slot) {
@@ -117,18 +139,60 @@ uint32_t sources_parameters_used(const Scene *scene) {
 }
 
 uint32_t sources_payload_words(const Scene *scene, const Source *source) {
-    uint32_t words = 3 * (uint32_t)__builtin_popcount(geometry_moving(source));
-    for (uint32_t number = 0; source->points && number < parameter_count(scene); number++) {
+    uint32_t words = parameters_at(source);
+    for (uint32_t number = 0; number < parameter_count(scene); number++) {
         Parameter parameter = parameter_of(scene, source, number);
         words += payload_words_of(&parameter);
     }
     return words;
 }
 
+/* Up to VALUE_MOST_TIMES births of an emitter, whose payloads are `stride` words apart. */
+typedef struct Batch {
+    double steps[VALUE_MOST_TIMES], times[VALUE_MOST_TIMES];
+    size_t count, stride;
+} Batch;
+
+static void pack_keyed(const Scene *scene, const Parameter *parameter, const Batch *batch,
+                       uint32_t *words) {
+    double values[VALUE_MOST_TIMES][4];
+    value_evaluate_many(parameter->value, batch->times, batch->count, scene->time.dt, values);
+    for (size_t i = 0; i < batch->count; i++)
+        for (unsigned j = 0; j < parameter->value->components; j++)
+            words[i * batch->stride + j] = pack_number(parameter->type, values[i][j]);
+}
+
+static void pack_batch(const Scene *scene, const Source *source, Batch *batch, uint32_t *words) {
+    geometry_pack_births(scene, source, batch->steps, batch->count, batch->stride, words);
+    for (size_t i = 0; source->keyed_rate && i < batch->count; i++) {
+        uint32_t *instant = words + i * batch->stride + instant_at(source);
+        instant[0] = pack_number(ATTRIBUTE_INT, floor(batch->steps[i]));
+        instant[1] = pack_float(batch->steps[i] - floor(batch->steps[i]));
+    }
+    if (batch->stride == parameters_at(source))
+        return;
+    for (size_t i = 0; i < batch->count; i++)
+        batch->times[i] = timeline_moment(&scene->time, 0, batch->steps[i]).time;
+    words += parameters_at(source);
+    for (uint32_t number = 0; number < parameter_count(scene); number++) {
+        Parameter parameter = parameter_of(scene, source, number);
+        if (parameter.keyed)
+            pack_keyed(scene, &parameter, batch, words);
+        words += payload_words_of(&parameter);
+    }
+}
+
 void sources_pack_payloads(const Scene *scene, const Source *source, uint64_t first_place,
                            uint32_t place_stride, uint32_t count, uint32_t *words) {
     size_t stride = sources_payload_words(scene, source);
-    geometry_pack_births(scene, source, first_place, place_stride, count, words);
+    Batch batch = {.stride = stride};
+    for (size_t done = 0; !source->points && done < count; done += batch.count) {
+        batch.count = size_min(VALUE_MOST_TIMES, count - done);
+        for (size_t i = 0; i < batch.count; i++)
+            batch.steps[i] =
+                births_instant(&scene->time, source, first_place + (done + i) * place_stride);
+        pack_batch(scene, source, &batch, words + done * stride);
+    }
     for (uint32_t number = 0; source->points && number < parameter_count(scene); number++) {
         Parameter parameter = parameter_of(scene, source, number);
         size_t components = payload_words_of(&parameter);
@@ -140,31 +204,43 @@ void sources_pack_payloads(const Scene *scene, const Source *source, uint64_t fi
     }
 }
 
-static void pack_draw(const Parameter *parameter, uint32_t *words) {
+static void pack_draw(const Parameter *parameter, const Moment *moment, uint32_t *words) {
     const Value *value = parameter->value;
+    double lower[4];
+    value_evaluate(value, moment, lower);
     words[LS_PARAMETER_MODE] = value->kind != VALUE_RANGE ? LS_MODE_CONSTANT
                                : parameter->together      ? LS_MODE_GRADIENT
                                                           : LS_MODE_RANGE;
     words[LS_PARAMETER_STREAM] = parameter->stream;
     for (unsigned i = 0; i < value->components; i++) {
-        words[LS_PARAMETER_LOWER + i] = pack_number(parameter->type, value->numbers[i]);
+        words[LS_PARAMETER_LOWER + i] = pack_number(parameter->type, lower[i]);
         words[LS_PARAMETER_UPPER + i] = pack_number(parameter->type, value->upper[i]);
     }
 }
 
-static void pack_parameters(const Scene *scene, const Source *source, uint32_t *words) {
-    uint32_t payload = 0;
+bool sources_parameters_vary(const Scene *scene, const Source *source) {
+    for (uint32_t number = 0; number < parameter_count(scene); number++) {
+        const Value *value = parameter_of(scene, source, number).value;
+        if (value && value_is_animated(value))
+            return true;
+    }
+    return false;
+}
+
+void sources_pack_parameters(const Scene *scene, const Source *source, const Moment *moment,
+                             uint32_t *words) {
+    uint32_t payload = parameters_at(source);
     for (uint32_t number = 0; number < parameter_count(scene);
          number++, words += LS_PARAMETER_WORDS) {
         Parameter parameter = parameter_of(scene, source, number);
-        if (parameter.column) {
+        if (payload_words_of(&parameter) > 0) {
             words[LS_PARAMETER_MODE] = LS_MODE_PAYLOAD;
             words[LS_PARAMETER_LOWER] = payload;
             payload += payload_words_of(&parameter);
         } else if (parameter.from_position) {
             words[LS_PARAMETER_MODE] = LS_MODE_POSITION;
         } else if (parameter.value) {
-            pack_draw(&parameter, words);
+            pack_draw(&parameter, moment, words);
         }
     }
 }
@@ -228,6 +304,19 @@ static bool opens_run(const Timeline *time, const Source *source) {
     return source->rate <= 0 && births_before(time, source, first_step) > 0;
 }
 
+static void pack_identity(const Program *program, size_t index, uint32_t *record) {
+    const Source *source = &program->scene->sources[index];
+    record[LS_SOURCE_INDEX] = (uint32_t)index;
+    record[LS_SOURCE_GROUP] = source->group ? source->group : LS_GROUP_OTHERS;
+    record[LS_SOURCE_CHILDREN] = source->spawn.count;
+    record[LS_SOURCE_BEQUESTS] = events_bequests_taken(program, source);
+    double up[3];
+    value_normalize(source->orient.up.numbers, up);
+    if (source_orients(source))
+        pack_vec4(record + LS_SOURCE_TURNING, up,
+                  source->orient.aligned ? LS_TURNING_ALIGNS : LS_TURNING_TUMBLES);
+}
+
 /* `ramp_stops` counts those of the sources so far. */
 static void pack_source(const Program *program, size_t index, size_t *ramp_stops,
                         uint32_t *record) {
@@ -241,6 +330,7 @@ static void pack_source(const Program *program, size_t index, size_t *ramp_stops
         (uint32_t)(*ramp_stops | colors << LS_RAMP_BITS | radii << 2 * LS_RAMP_BITS);
     record[LS_SOURCE_PAYLOAD_WORDS] = sources_payload_words(scene, source);
     record[LS_SOURCE_MOVES] = geometry_moving(source);
+    record[LS_SOURCE_INSTANT] = source->keyed_rate ? instant_at(source) + 1 : 0;
     record[LS_SOURCE_PASSIVE] = source->passive;
     record[LS_SOURCE_DEPTH] = pack_float(virial_depth(scene, source, steps));
     record[LS_SOURCE_INHERITS] = shape_is_mesh(&source->shape) ? source->inherit : 0;
@@ -248,7 +338,9 @@ static void pack_source(const Program *program, size_t index, size_t *ramp_stops
     geometry_pack(scene, &source->shape, geometry_of_source(source), steps,
                   record + LS_SOURCE_GEOMETRY);
     pack_low_parts(scene, source, steps, record);
-    pack_parameters(scene, source, record + LS_SOURCE_PARAMETERS);
+    pack_identity(program, index, record);
+    sources_pack_parameters(scene, source, &(Moment){.dt = scene->time.dt},
+                            record + LS_SOURCE_PARAMETERS);
     *ramp_stops += colors + radii;
 }
 

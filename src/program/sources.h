@@ -2,7 +2,7 @@
  *
  * Each source has a record: its shape, and a birth parameter for each value that a newborn gets,
  * which says whether that is a constant, a random draw or a column of the source's file. What
- * differs for each particle and cannot be drawn (its row of a file, or where a moving shape was at
+ * differs for each particle and cannot be drawn (its row of a file, or what keys gave at
  * its birth) is sent along with the birth, as its payload. Attractors that are scattered over a
  * shape are sampled as particles are, so their groups have records too, after the sources'. */
 #pragma once
@@ -18,6 +18,12 @@ uint32_t sources_parameters_used(const Scene *scene);
 uint32_t sources_record_words(const Scene *scene);
 size_t sources_record_count(const Scene *scene);
 void sources_pack_records(const Program *program, uint32_t *words);
+
+/* The end of a record, from LS_SOURCE_PARAMETERS on. A source that spawns has no payloads, so if
+ * its parameters vary they are packed anew for each step. */
+bool sources_parameters_vary(const Scene *scene, const Source *source);
+void sources_pack_parameters(const Scene *scene, const Source *source, const Moment *moment,
+                             uint32_t *words);
 
 /* Of all that have records. */
 ShapeUses sources_shape_uses(const Program *program);

@@ -2,6 +2,7 @@
 
 #include "program/colliders.h"
 #include "program/flows.h"
+#include "program/events.h"
 #include "program/generate.h"
 #include "program/grids.h"
 #include "program/shapes.h"
@@ -20,6 +21,7 @@ static void add_kernel(Lister *lister, uint32_t index) {
     Stage stage = {.name = scene->kernels[index].path,
                    .form = STAGE_KERNEL,
                    .argument = index,
+                   .scope_at = lister->program->constants.scopes.of_kernels[index],
                    .subjects = FOR_EXISTING,
                    .reads = features_kernel_reads(kernel),
                    .writes = features_kernel_writes(kernel),
@@ -93,6 +95,7 @@ static void add_push(Lister *lister, size_t index) {
     Stage stage = {force->variant.name,
                    .function = force->function,
                    .argument = lister->program->constants.force_at[index],
+                   .scope_at = lister->program->constants.scopes.of_forces[index],
                    .shader = force->shader,
                    .reads = force->meeting ? SLOTS_OF_FLOCK : NO_SLOTS,
                    .in_grid_order = force->meeting != NULL,
@@ -118,6 +121,10 @@ static void add_forces(Lister *lister) {
                   (Stage){"gravity", .function = "ls_gravity", .argument = LS_CONSTANT_GRAVITY});
     for (size_t i = 0; i < scene->force_count; i++) {
         const ForceDescriptor *force = force_descriptor(&scene->forces[i]);
+        uint32_t scope_at = lister->program->constants.scopes.of_forces[i];
+        if (force->effect == FORCE_ACCELERATES && scope_at != 0)
+            add_force(lister, (Stage){"gravity", .function = "ls_gravity",
+                                      .argument = scope_at + LS_SCOPE_SUM, .scope_at = scope_at});
         if (force->meeting)
             grids_add_meeting(lister, i);
         if (force->effect == FORCE_PUSHES)
@@ -229,7 +236,8 @@ static void add_resistance(Lister *lister) {
     lister->moment = LS_MIDDLE;
     if (!flows_add_winds(lister) && lister->has->drag && scene->integrator != INTEGRATOR_ADAPTIVE)
         lister_add_now(lister, (Stage){"drag", .function = "ls_apply_drag", .shader = "drag.glsl",
-                                       .subjects = FOR_MOVING, .reads = SLOTS(SLOT_START_V),
+                                       .subjects = FOR_MOVING,
+                                       .reads = SLOTS(SLOT_START_P, SLOT_START_V, SLOT_GROUP),
                                        .writes = SLOTS(SLOT_P, SLOT_V), .cost = 20});
     flows_add_velocities(lister);
     lister->moment = LS_END;
@@ -266,6 +274,8 @@ static void add_ending(Lister *lister) {
         lister_add(lister, (Stage){"measure motion", .function = "ls_measure_motion",
                                    .subjects = FOR_EXISTING, .reads = SLOTS(SLOT_P, SLOT_ORIGIN),
                                    .writes = SLOTS(SLOT_MOTION)});
+    if (slots_have(state, SLOT_TURNING))
+        orient_add_stage(lister);
     if (!lister->has->clock && !lister->has->deaths)
         return;
     Stage stage = {"age",
@@ -289,10 +299,15 @@ static void add_step(Lister *lister) {
     add_resistance(lister);
     lister->moment = LS_END;
     add_kernels(lister, KERNEL_LATE);
-    if (program->scene->collider_count > 0)
+    if (events_follow_paths(program))
+        events_add_path(lister);
+    else if (program->scene->collider_count > 0)
         lister_add(lister, colliders_stage(program));
-    if (program->scene->integrator != INTEGRATOR_ADAPTIVE)
+    if (program->scene->integrator != INTEGRATOR_ADAPTIVE && lister->has->end_of_killers > 0) {
         stages_add_kill_radii(lister);
+        if (lister->has->spawns)
+            events_add_late_deaths(lister);
+    }
     add_ending(lister);
 }
 
@@ -316,6 +331,6 @@ void stages_list(const Program *program, Stages *stages) {
         diagnostics_add_stages(&lister);
     if (has->births_follow_meshes)
         stages->moments |= 1U << LS_START | 1U << LS_END;
-    if (has->orbits || stages->moments == 0)
+    if (has->orbits || has->kernels_with[KERNEL_BIRTH] > 0 || stages->moments == 0)
         stages->moments |= 1U << LS_END;
 }

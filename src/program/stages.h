@@ -30,6 +30,7 @@ typedef enum StageForm {
     STAGE_KERNEL,     /* the user's kernel number `argument` */
     STAGE_ATTRACTORS, /* function(row) for a range of attractors; it visits the particles itself */
     STAGE_REDUCE,     /* function(particle, its number in the invocation), into the frame's sums */
+    STAGE_NOTE,       /* called likewise; see events.h */
     /* The stages of grids.h, whose `argument` is the place of the radius in the constants: */
     STAGE_GRID, /* a pass of its own */
     STAGE_MEET, /* function(particle, argument), which can go on in another dispatch */
@@ -50,7 +51,7 @@ enum {
     NO_EVALUATION = -1,
     /* A field, every force and every kernel with a grid and a meeting, and some more: before the
      * integrator, four times in it, and after it; the other routines; and contacts. */
-    MAX_STAGES = 7 * (SCENE_MAX_FORCES + 3 * SCENE_MAX_KERNELS + 2 * SCENE_MAX_MEETING_FORCES + 13 +
+    MAX_STAGES = 7 * (SCENE_MAX_FORCES + 3 * SCENE_MAX_KERNELS + 2 * SCENE_MAX_MEETING_FORCES + 15 +
                       PULL_COUNT * PULL_MAX_STAGES) +
                  4 * SCENE_MAX_CONTACT_ITERATIONS + 2,
 };
@@ -60,6 +61,7 @@ typedef struct Stage {
     StageForm form;
     const char *function;
     uint32_t argument;
+    uint32_t scope_at;  /* of a force or a kernel, in the constants; or 0 */
     const char *shader; /* the file that holds the function; null for step.comp */
     void (*declare)(const Program *program, Glsl *glsl); /* or null; for more than one file */
     Subjects subjects;
@@ -76,7 +78,7 @@ typedef struct Stage {
     SlotSet reads_of_others;
     bool meets, makes_lists, reads_lists; /* of neighbours */
     bool in_grid_order;                   /* it is quicker so; the grid is then one of P */
-    bool reads_attractors, reads_props;
+    bool reads_attractors, reads_props, notes_events;
     uint32_t first_attractor, end_attractor; /* of STAGE_ATTRACTORS */
 
     uint32_t iterations; /* of its loops for one particle, apart from that range */

@@ -20,6 +20,12 @@ typedef struct Keyframes {
     bool loop;
 } Keyframes;
 
+/* The last key at or before `time`, or the first. */
+size_t keyframes_find(const Keyframes *curve, double time);
+
+/* Of the first component, from a key that is not the last to a time no later than the next. */
+double keyframes_integrate_from(const Keyframes *curve, size_t key, double to);
+
 typedef struct Orbit {
     Value center, radius, axis;  /* the axis is constant */
     double start[3], quarter[3]; /* the directions from the center at phase 0 and 1/4 */

@@ -141,17 +141,17 @@ static void read_attractors(Reader *reader, const Node *node, const Key *key, vo
     attributes_sort(reader->store->attractor_attributes, scene->attractor_attribute_count);
     const CustomAttribute *attributes = scene->attractor_attributes;
     size_t attribute_count = scene->attractor_attribute_count;
-    const Value *defaults =
-        attributes_read_values(reader, &(Node){.parent = node}, attributes, attribute_count, 0);
+    const Value *defaults = attributes_read_values(reader, &(Node){.parent = node}, attributes,
+                                                   attribute_count, 0, false);
     uint64_t total = 0;
     Node item = node_first(node);
     for (size_t i = 0; i < scene->attractor_group_count; i++, item = node_next(&item)) {
         AttractorGroup *group = (AttractorGroup *)&scene->attractor_groups[i];
         Node values = node_member(&item, "attributes");
-        group->attributes = values.json
-                                ? attributes_read_values(reader, &values, attributes,
-                                                         attribute_count, KEY_RANGE | KEY_POSITION)
-                                : defaults;
+        group->attributes =
+            values.json ? attributes_read_values(reader, &values, attributes, attribute_count,
+                                                 KEY_RANGE | KEY_POSITION, false)
+                        : defaults;
         total += group->count;
     }
     if (total > SCENE_MAX_ATTRACTORS)

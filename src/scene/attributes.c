@@ -11,6 +11,21 @@ static const char *const RESERVED[] = {
     "PartLifeSpan", "PartMass", "PartId",      "PointScale", "Color",
 };
 
+const Attribute OFFERED_ATTRIBUTES[] = {
+    [OFFERED_SOURCE] = {"source", ATTRIBUTE_INT},
+    [OFFERED_PARENT] = {"parent", ATTRIBUTE_INT},
+    [OFFERED_HITS] = {"hits", ATTRIBUTE_INT},
+    [OFFERED_HIT_P] = {"hit_P", ATTRIBUTE_VEC3, ROLE_POINT},
+    [OFFERED_HIT_N] = {"hit_N", ATTRIBUTE_VEC3, ROLE_NORMAL},
+};
+
+int scene_find_offered(const char *name) {
+    for (int i = 0; i < OFFERED_COUNT; i++)
+        if (strcmp(OFFERED_ATTRIBUTES[i].name, name) == 0)
+            return i;
+    return -1;
+}
+
 static const Limit INT_LIMIT = {INT32_MIN, INT32_MAX}, UINT_LIMIT = {0, UINT32_MAX};
 
 /* One number for all four components would be no rotation that anyone meant. */
@@ -311,8 +326,8 @@ static void read_value(Reader *reader, const Node *member, const CustomAttribute
 }
 
 const Value *attributes_read_values(Reader *reader, const Node *node,
-                                    const CustomAttribute *attributes, size_t count,
-                                    unsigned flags) {
+                                    const CustomAttribute *attributes, size_t count, unsigned flags,
+                                    bool of_source) {
     Value *values = reader_allocate(reader, count, sizeof *values);
     for (size_t i = 0; values && i < count; i++) {
         values[i] = attributes[i].initial;
@@ -324,7 +339,7 @@ const Value *attributes_read_values(Reader *reader, const Node *node,
         int index = attributes_find(attributes, count, member.key);
         if (index >= 0) {
             read_value(reader, &member, &attributes[index], flags, &values[index]);
-        } else if (!(flags & KEY_ANIMATED)) { /* an attractor's was refused when it was offered */
+        } else if (of_source) { /* an attractor's was refused when it was offered */
             refuse_undeclared(reader, &member, attributes, count);
         }
     }

@@ -1,4 +1,5 @@
-/* When the sources' particles are born, which follows from the step number alone.
+/* When the sources' particles are born, which follows from the step number alone. Spawned
+ * particles are left out of all these counts.
  *
  * Step s runs from time s * dt to (s + 1) * dt, and owns the births after its start up to and
  * including its end. Births at the very beginning belong to the step before the first. */
@@ -10,6 +11,9 @@
 static inline int64_t births_step_at_frame(const Timeline *time, int64_t frame) {
     return (frame - time->start) * time->substeps;
 }
+
+/* Snaps to a step boundary that only rounding missed, so that "12f" is on frame 12. */
+double births_steps_at(const Timeline *time, double seconds);
 
 /* How many of the source's particles exist when `step` starts. Saturates at 2^53. */
 uint64_t births_before(const Timeline *time, const Source *source, int64_t step);

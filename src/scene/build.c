@@ -69,6 +69,9 @@ static const Key SCENE_KEYS[] = {
      AT(Scene, contacts)},
     {"max_speed", &KIND_SCALAR, "No particle goes faster than this.", AT(Scene, max_speed),
      .flags = KEY_ANIMATED | KEY_NO_DEFAULT, .limit = &NOT_NEGATIVE},
+    {"max_particles", &KIND_INTEGER, "A run ends with an error if more than this many are alive.",
+     AT(Scene, max_particles), .flags = KEY_NO_DEFAULT | KEY_UNHASHED,
+     .limit = &(const Limit){1, SCENE_MAX_BIRTHS}},
     {"output", &KIND_OBJECT, "What is written, and where.", AT(Scene, output),
      .section = &OUTPUT_SECTION},
     {"wedges", &KIND_WEDGES, "Paths and lists of values: there is a bake for each combination."},
@@ -93,6 +96,7 @@ static void finish_scene(Reader *reader, const Node *node, void *record, bool so
     nbody_check(reader, node);
     check_flocks(reader, node);
     heritage_check(reader, node);
+    spawn_check(reader, node);
     if (!reader->time_known)
         return;
     uint64_t births =

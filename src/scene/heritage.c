@@ -17,6 +17,10 @@ static void read_heritage(Reader *reader, const Node *node, const Key *key, void
         names[heritage] = HERITAGES[heritage].name;
     if (!reader_container(reader, node, JSON_ARRAY, SIZE_MAX))
         return;
+    if (node_has(node->parent, "spawn")) {
+        spawn_read_inherit(reader, node, record);
+        return;
+    }
     FOR_EACH_NODE (item, node) {
         int heritage = choice_read(reader, &item, "attribute", names);
         *(uint32_t *)key_field(key, record) |= heritage >= 0 ? 1U << heritage : 0;
@@ -30,7 +34,7 @@ static uint64_t digest_heritage(const Key *key, const void *record) {
 const KeyKind KIND_HERITAGE = {
     .read = read_heritage,
     .digest = digest_heritage,
-    .schema = JSON_TEXT({"type" : "array", "items" : {"enum" : [ "Cd", "N", "uv" ]}}),
+    .schema = JSON_TEXT({"type" : "array", "items" : {"type" : "string"}}),
 };
 
 /* Its index, or else their count. */
@@ -62,12 +66,19 @@ static void imply(Reader *reader, const Node *item, const Attribute *wanted) {
     }
     if (!scene->attributes)
         scene->attributes = reader_allocate(reader, SCENE_MAX_ATTRIBUTES, sizeof(CustomAttribute));
+    Value initial = {.components = ATTRIBUTE_TYPES[wanted->type].components};
+    initial.numbers[3] = initial.upper[3] = wanted->role == ROLE_QUATERNION;
     if (scene->attributes)
-        ((CustomAttribute *)scene->attributes)[scene->attribute_count++] = (CustomAttribute){
-            *wanted, {.components = ATTRIBUTE_TYPES[wanted->type].components}, .implied = true};
+        ((CustomAttribute *)scene->attributes)[scene->attribute_count++] =
+            (CustomAttribute){*wanted, initial, .implied = true};
 }
 
 void heritage_imply_attributes(Reader *reader, const Node *list) {
+    FOR_EACH_NODE (source, list) {
+        Node orient = node_member(&source, "orient");
+        if (orient.json)
+            imply(reader, &orient, &ORIENT_ATTRIBUTE);
+    }
     for (Heritage heritage = HERITAGE_N; heritage < HERITAGE_COUNT; heritage++) {
         FOR_EACH_NODE (source, list) {
             Node inherit = node_member(&source, "inherit");

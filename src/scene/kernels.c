@@ -1,4 +1,5 @@
 /* The key `kernels`, and the uniforms of any kernel. What they mean is for the kernel to say. */
+#include "scene/scope.h"
 #include "scene/sections.h"
 
 #include <string.h>
@@ -161,10 +162,15 @@ const KeyKind KIND_UNIFORMS = {
     }),
 };
 
+static const char *const TIMES[] = {[KERNEL_EACH_STEP] = "step", [KERNEL_AT_BIRTH] = "birth", NULL};
+
 static const Key KERNEL_KEYS[] = {
     {"kernel", &KIND_PATH, "A GLSL file, in TouchDesigner's GLSL POP dialect.",
      AT(SceneKernel, path), .flags = KEY_REQUIRED},
     {"uniforms", &KIND_UNIFORMS, "Values for the kernel's uniforms."},
+    {"when", &KIND_CHOICE, "In every step, or once on each newborn.", AT(SceneKernel, when),
+     .choices = TIMES},
+    SCOPE_KEYS(SceneKernel),
 };
 
 const Section KERNEL_SECTION = {"kernel", KEYS(KERNEL_KEYS), sizeof(SceneKernel)};
@@ -179,6 +185,8 @@ void kernels_append(Reader *reader, const Node *node, const SceneKernel *kernel)
     Node path = node_member(node, "kernel");
     SceneKernel *added = &store->kernels[store->scene.kernel_count++];
     *added = *kernel;
+    /* The field's kernel has no such keys, and must have their defaults for the fingerprint. */
+    added->scope.from.components = added->scope.until.components = 1;
     added->place = reader_place(reader, &path);
     store->scene.kernels = store->kernels;
 }
@@ -190,6 +198,7 @@ static void read_kernels(Reader *reader, const Node *node, const Key *key, void 
     FOR_EACH_NODE (item, node) {
         SceneKernel kernel;
         section_read(reader, &item, &KERNEL_SECTION, &kernel);
+        scope_check(reader, &item, &kernel.scope);
         kernels_append(reader, &item, &kernel);
     }
 }

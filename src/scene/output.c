@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum {
-    MOST_NAMES = BUILTIN_COUNT + SCENE_MAX_ATTRIBUTES
+    MOST_NAMES = BUILTIN_COUNT + SCENE_MAX_ATTRIBUTES + OFFERED_COUNT
 };
 
 static void read_file_name(Reader *reader, const Node *node, const Key *key, void *record) {
@@ -140,11 +140,17 @@ static void read_attributes(Reader *reader, const Node *node, const Key *key, vo
         firsts[known] = i;
         selection.known[known++] = scene_attribute_name(&scene->attributes[i]);
     }
+    size_t declared_end = known; /* pick finds a declared name before an offered one */
+    for (size_t i = 0; i < OFFERED_COUNT; i++)
+        selection.known[known++] = OFFERED_ATTRIBUTES[i].name;
     read_selection(reader, node, &selection);
     const char **names = reader_allocate(reader, MOST_NAMES, sizeof *names);
     for (size_t i = 0; names && i < selection.count; i++) {
         size_t picked = selection.picks[i];
-        if (picked < BUILTIN_COUNT) {
+        if (picked >= declared_end + OFFERED_HITS && scene->contacts.wanted)
+            reader_mistake(reader, node, "grains under \"contacts\" have no %s",
+                           selection.known[picked]);
+        if (picked < BUILTIN_COUNT || picked >= declared_end) {
             names[output->attribute_count++] = selection.known[picked];
             continue;
         }

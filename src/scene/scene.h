@@ -21,6 +21,9 @@ enum {
     SCENE_MAX_NEIGHBORS = 256, /* in the list of one particle */
     SCENE_MAX_CONTACT_ITERATIONS = 16,
     SCENE_MAX_RAMP_STOPS = 256, /* over all sources */
+    SCENE_MAX_GROUPS = 31,
+    SCENE_MAX_SPAWNS = 32,
+    SCENE_MAX_BEQUESTS = 32, /* attributes that children inherit, over all sources */
 };
 
 typedef enum MathMode {
@@ -108,15 +111,75 @@ typedef enum Heritage {
 
 extern const Attribute HERITAGES[HERITAGE_COUNT];
 
-/* Per-particle values are constants or ranges. A column of `points` stands in for a value that was
- * not given, except that `v` adds to the velocity. */
+/* A group is the sources of one name. Each name that something refers to has a bit. */
+typedef uint32_t Groups;
+
+/* Whom a force, a collider or a kernel acts on, and when. All zero for everyone, always. */
+typedef struct Scope {
+    Groups only;
+    Value from, until; /* seconds; only if given */
+} Scope;
+
+static inline bool scope_is_timed(const Scope *scope) {
+    return scope->from.given || scope->until.given;
+}
+
+static inline bool scope_is_limited(const Scope *scope) {
+    return scope->only != 0 || scope_is_timed(scope);
+}
+
+typedef enum RegionType {
+    REGION_SPHERE,
+    REGION_BOX,
+} RegionType;
+
+/* Where a force acts. */
+typedef struct Region {
+    RegionType type;
+    bool given;
+    Value center, rotate, size; /* vectors */
+    Value radius, fade;
+} Region;
+
+typedef enum Trigger {
+    TRIGGER_COLLISION,
+    TRIGGER_DEATH,
+    TRIGGER_LIFE,
+} Trigger;
+
+/* Births at other particles' events. Such a source has no count and no rate of its own. */
+typedef struct Spawn {
+    Groups parents; /* 0 for a source that does not spawn */
+    Trigger on;
+    uint32_t count; /* for each event; along a life, each child is an event */
+    double rate, min_impact;
+    AttributeMask inherit; /* bits for the Builtins, and then for Scene.attributes */
+} Spawn;
+
+typedef struct Orientation {
+    bool aligned; /* to the velocity... */
+    Value up;
+    Value tumble; /* ...or if this is given, spinning */
+} Orientation;
+
+/* See scene/rate.h. */
+typedef struct KeyedRate KeyedRate;
+
+/* Per-particle values are constants, ranges or, but in a burst, keys. A column of `points` stands
+ * in for a value that was not given, except that `v` adds to the velocity. */
 typedef struct Source {
-    uint64_t count;           /* born together... */
-    double at;                /* ...at this time, which is not before the pre-roll begins */
-    double rate, from, until; /* if rate > 0, an emitter instead; until may be infinite */
-    Shape shape;              /* with `points`, a point at the origin */
+    uint64_t count;              /* born together... */
+    double at;                   /* ...at this time, which is not before the pre-roll begins */
+    double rate, from, until;    /* if rate > 0, an emitter instead; until may be infinite */
+    const KeyedRate *keyed_rate; /* or null; `rate` is then its highest */
+    Spawn spawn;
+    const char *name;    /* or null */
+    Groups group;        /* 0 unless something refers to its name */
+    Shape shape;         /* with `points`, a point at the origin */
     const Frame *points; /* or null. P, and built-in or declared attributes of the right type */
     Value velocity, velocity_spread, radial_speed, normal_speed;
+    Value direction, cone_angle, speed; /* the direction only if given */
+    Orientation orient;
     Value spin;             /* a vector: radians a second about the shape's center */
     Value circular_orbit;   /* times the speed that circles the shape's axis under gravity */
     Value inherit_velocity; /* times the velocity of the shape where it is born */
@@ -128,6 +191,31 @@ typedef struct Source {
     const Value *attributes; /* one for each of Scene.attributes */
 } Source;
 
+static inline bool source_spawns(const Source *source) {
+    return source->spawn.parents != 0;
+}
+
+static inline bool source_orients(const Source *source) {
+    return source->orient.aligned || source->orient.tumble.given;
+}
+
+/* What the engine knows of a particle, for kernels and output, unless the scene declares the name.
+ * In a mask of attributes their bits follow the custom ones'. */
+typedef enum Offered {
+    OFFERED_SOURCE,
+    OFFERED_PARENT,
+    OFFERED_HITS,
+    OFFERED_HIT_P,
+    OFFERED_HIT_N,
+    OFFERED_COUNT,
+    OFFERED_FIRST_BIT = BUILTIN_COUNT + SCENE_MAX_ATTRIBUTES,
+} Offered;
+
+extern const Attribute OFFERED_ATTRIBUTES[OFFERED_COUNT];
+
+/* An Offered, or -1. */
+int scene_find_offered(const char *name);
+
 /* Were a source's `points` read from a frame of a bake? */
 bool scene_points_are_baked(const Frame *points);
 
@@ -136,7 +224,7 @@ typedef struct CustomAttribute {
     Attribute attribute;
     Value initial;
     bool starts_at_position; /* a default of "P" */
-    bool implied;            /* by a source's `inherit`, and not declared */
+    bool implied;            /* by a source's `inherit` or `orient`, and not declared */
     const char *array;       /* the name of the array that this is an element of, or null */
     uint32_t size;           /* of that array, or 0 */
 } CustomAttribute;
@@ -189,11 +277,18 @@ typedef struct Uniform {
     const Sampler *sampler; /* or null; it then has no parts */
 } Uniform;
 
+typedef enum KernelTime {
+    KERNEL_EACH_STEP,
+    KERNEL_AT_BIRTH,
+} KernelTime;
+
 typedef struct SceneKernel {
     const char *path; /* usable from the working directory */
     const char *place;
     const Uniform *uniforms;
     size_t uniform_count;
+    KernelTime when;
+    Scope scope;
 } SceneKernel;
 
 typedef enum FieldKind {
@@ -223,7 +318,13 @@ typedef struct Force {
     uint32_t integers[2];
     Shape shape; /* of a goal; a curve or advect has only its input, center, rotate and size */
     const Frame *points; /* of a curve that lists them */
+    Scope scope;
+    Region region;
 } Force;
+
+static inline bool force_is_limited(const Force *force) {
+    return scope_is_limited(&force->scope) || force->region.given;
+}
 
 typedef struct Collider {
     int type;
@@ -231,6 +332,7 @@ typedef struct Collider {
     Value radius, bounce, friction;
     bool inside, kill, stick, use_radius;
     ClipInput input; /* of a mesh */
+    Scope scope;
 } Collider;
 
 /* For kernels. */
@@ -281,6 +383,9 @@ typedef struct Scene {
     Timeline time;
     const Source *sources;
     size_t source_count;
+    size_t spawn_count; /* of those */
+    uint32_t group_count;
+    uint32_t max_particles; /* 0 for no limit */
     const AttractorGroup *attractor_groups;
     size_t attractor_group_count;
     uint32_t attractor_count;

@@ -1,6 +1,7 @@
 /* The JSON Schema, from the same tables as the parser. It accepts every scene that the parser does,
  * and refuses what can be told from one object alone. */
 #include "scene/load.h"
+#include "scene/scope.h"
 #include "scene/sections.h"
 
 #include <math.h>
@@ -12,7 +13,9 @@ static const Section *const SECTIONS[] = {
     &FIELD_SECTION,         &FORCE_SECTION,     &COLLIDER_SECTION,  &KERNEL_SECTION,
     &TYPED_UNIFORM_SECTION, &ATTRIBUTE_SECTION, &NEIGHBORS_SECTION, &CONTACTS_SECTION,
     &DIAGNOSTICS_SECTION,   &OUTPUT_SECTION,    &RANGE_SECTION,     &KEYS_SECTION,
-    &ORBIT_HOLDER_SECTION,  &ORBIT_SECTION,     &SAMPLER_SECTION,
+    &ORBIT_HOLDER_SECTION,  &ORBIT_SECTION,     &REGION_SECTION,    &SPAWN_SECTION,
+    &ORIENT_SECTION,
+&SAMPLER_SECTION,
 };
 
 static const char SHARED_DEFINITIONS[] = JSON_TEXT({
@@ -180,7 +183,7 @@ static void write_condition(JsonWriter *json, const Section *section, int varian
         json_write_string(json, "const", section->types[variant]->name);
         json_end_object(json);
     }
-    for (int i = 1; !section->types && variant == 0 && section->variants[i].name; i++)
+    for (int i = 1; !section->types && i != variant && section->variants[i].name; i++)
         json_write_bool(json, section->variants[i].name, false);
     json_end_object(json);
     json_begin_array(json, "required", JSON_INLINE);

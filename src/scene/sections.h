@@ -45,7 +45,8 @@ void shape_open_mesh(Reader *reader, const Node *owner, Shape *shape, const Mesh
 /* heritage.c */
 extern const KeyKind KIND_HERITAGE;
 
-/* Adds to the scene's attributes those that the sources in `list` inherit, unless it has them. */
+/* Adds to the scene's attributes those that the sources in `list` inherit or orient, unless it has
+ * them. */
 void heritage_imply_attributes(Reader *reader, const Node *list);
 
 /* Checks what a source takes from its shape, and opens that. Needs all its other values. */
@@ -53,6 +54,22 @@ void heritage_settle(Reader *reader, const Node *node, Source *source);
 
 /* For the whole scene, once it is read. */
 void heritage_check(Reader *reader, const Node *root);
+
+/* spawn.c */
+extern const KeyKind KIND_SPAWN;
+extern const Section SPAWN_SECTION;
+void spawn_read_inherit(Reader *reader, const Node *list, Source *source);
+
+/* Makes the source's count and rate those of each event. */
+void spawn_settle(Reader *reader, const Node *node, Source *source, bool sound);
+
+/* Once all the sources in `list` are read; and once the whole scene is. */
+void spawn_find_parents(Reader *reader, const Node *list);
+void spawn_check(Reader *reader, const Node *root);
+
+/* orient.c */
+extern const Section ORIENT_SECTION;
+extern const Attribute ORIENT_ATTRIBUTE;
 
 /* source.c, attractors.c and field.c. Their record is the Scene. */
 extern const KeyKind KIND_SOURCES, KIND_ATTRACTORS, KIND_FIELD;
@@ -100,8 +117,8 @@ void attributes_offer_on_attractors(Reader *reader, const Node *place, const cha
 
 /* A value for each attribute, from the object at `node`, which may be absent. */
 const Value *attributes_read_values(Reader *reader, const Node *node,
-                                    const CustomAttribute *attributes, size_t count,
-                                    unsigned flags);
+                                    const CustomAttribute *attributes, size_t count, unsigned flags,
+                                    bool of_source);
 uint64_t attributes_digest(const CustomAttribute *attributes, size_t count);
 uint64_t attributes_digest_values(const CustomAttribute *attributes, size_t count,
                                   const Value *values);

@@ -2,11 +2,13 @@
 #include "scene/animation.h"
 #include "scene/clips.h"
 #include "scene/descriptors.h"
+#include "scene/rate.h"
 #include "scene/rotation.h"
 #include "scene/sections.h"
 
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 typedef struct SourceDraft {
     Source source;
@@ -15,13 +17,16 @@ typedef struct SourceDraft {
 
 enum {
     BURST,
+    SPAWNED,
     EMITTER,
     LISTED,
-    LOADED
+    LOADED,
+    SCHEDULED = ONLY(BURST) | ONLY(EMITTER) | ONLY(LISTED) | ONLY(LOADED),
 };
 
 static const Variant SOURCES[] = {
     [BURST] = {"count", "a source with a count; an emitter has a \"rate\", and a list \"points\""},
+    [SPAWNED] = {"spawn", "a source that spawns"},
     [EMITTER] = {"rate", "a source with a rate"},
     [LISTED] = {"points", "a source of points"},
     [LOADED] = {"file", "a source from a file"},
@@ -91,11 +96,38 @@ static const KeyKind KIND_RAMP = {
     }),
 };
 
+static void read_name(Reader *reader, const Node *node, const Key *key, void *record) {
+    const char *name = json_string(node->json);
+    if (name && name[0] && strlen(name) < FRAME_NAME_CAPACITY)
+        *(const char **)key_field(key, record) = reader_keep(reader, memory_copy_string(name));
+    else
+        reader_expected(reader, node, "a name in quotes, of 1 to 63 bytes");
+}
+
+static uint64_t digest_name(const Key *key, const void *record) {
+    (void)key;
+    return ((const Source *)record)->group;
+}
+
+static const KeyKind KIND_NAME = {NULL, read_name, digest_name,
+                                  .schema = JSON_TEXT({"type" : "string", "minLength" : 1})};
+
+enum {
+    DRAWN = KEY_RANGE | KEY_ANIMATED /* for each particle, or by the time of its birth */
+};
+
 static const Key SOURCE_KEYS[] = {
-    {"count", &KIND_INTEGER, "How many particles are born together.", AT(Source, count),
-     ONLY(BURST), KEY_NO_DEFAULT, .limit = &(const Limit){0, SCENE_MAX_BIRTHS}},
-    {"rate", &KIND_NUMBER, "Particles a second.", AT(Source, rate), ONLY(EMITTER), KEY_NO_DEFAULT,
-     .limit = &NOT_NEGATIVE},
+    {"name", &KIND_NAME, "What only and spawn.from call it; sources may share one.",
+     AT(Source, name)},
+    {"spawn", &KIND_SPAWN, "Particles are born at other particles' events.", AT(Source, spawn),
+     ONLY(SPAWNED), .section = &SPAWN_SECTION},
+    {"count", &KIND_INTEGER, "How many particles are born together, or at each event.",
+     AT(Source, count), ONLY(BURST) | ONLY(SPAWNED), KEY_NO_DEFAULT,
+     .limit = &(const Limit){0, SCENE_MAX_BIRTHS}},
+    {"rate", &KIND_RATE, "Particles a second, in all or from each parent.", AT(Source, rate),
+     ONLY(EMITTER) | ONLY(SPAWNED), KEY_NO_DEFAULT | KEY_ANIMATED, .limit = &NOT_NEGATIVE},
+    {"min_impact", &KIND_NUMBER, "A slower impact, along the normal, spawns nothing.",
+     AT(Source, spawn.min_impact), ONLY(SPAWNED), .limit = &NOT_NEGATIVE},
     {"points", &KIND_POINTS, "A position for each particle.", .offset = offsetof(Source, points),
      .variants = ONLY(LISTED)},
     {"file", &KIND_PATH,
@@ -109,30 +141,37 @@ static const Key SOURCE_KEYS[] = {
     {"at", &KIND_NUMBER, "When they are born; by default, as the pre-roll begins.", AT(Source, at),
      ONLY(BURST) | ONLY(LISTED) | ONLY(LOADED), KEY_INSTANT | KEY_NO_DEFAULT},
     {"from", &KIND_NUMBER, "When emission starts; by default, as the pre-roll begins.",
-     AT(Source, from), ONLY(EMITTER), KEY_INSTANT | KEY_NO_DEFAULT},
+     AT(Source, from), ONLY(EMITTER) | ONLY(SPAWNED), KEY_INSTANT | KEY_NO_DEFAULT},
     {"until", &KIND_NUMBER, "When emission ends; by default, never.", AT(Source, until),
-     ONLY(EMITTER), KEY_INSTANT | KEY_NO_DEFAULT, .initial = {INFINITY}},
-    {"velocity", &KIND_VECTOR, "Units a second at birth.", AT(Source, velocity),
-     .flags = KEY_RANGE},
+     ONLY(EMITTER) | ONLY(SPAWNED), KEY_INSTANT | KEY_NO_DEFAULT, .initial = {INFINITY}},
+    {"velocity", &KIND_VECTOR, "Units a second at birth.", AT(Source, velocity), .flags = DRAWN},
     {"velocity_spread", &KIND_SCALAR, "Adds a random velocity from a ball of this radius.",
-     AT(Source, velocity_spread), .flags = KEY_RANGE, .limit = &NOT_NEGATIVE},
+     AT(Source, velocity_spread), .flags = DRAWN, .limit = &NOT_NEGATIVE},
     {"radial_speed", &KIND_SCALAR, "Adds this speed away from the shape's center.",
-     AT(Source, radial_speed), .flags = KEY_RANGE},
-    {"normal_speed", &KIND_SCALAR, "Adds this speed along the normal of a mesh.",
-     AT(Source, normal_speed), .flags = KEY_RANGE},
+     AT(Source, radial_speed), .flags = DRAWN},
+    {"normal_speed", &KIND_SCALAR, "Adds this speed along the normal of a mesh or of an impact.",
+     AT(Source, normal_speed), .flags = DRAWN},
+    {"speed", &KIND_SCALAR, "Adds this speed in a random direction within the cone.",
+     AT(Source, speed), .flags = DRAWN},
+    {"direction", &KIND_VECTOR,
+     "The axis of the cone; by default, that of the shape, or the normal of an impact.",
+     AT(Source, direction), .flags = KEY_ANIMATED | KEY_NOT_ZERO | KEY_NO_DEFAULT},
+    {"cone_angle", &KIND_SCALAR, "Degrees from the cone's axis to its side.",
+     AT(Source, cone_angle), .flags = KEY_ANIMATED, .limit = &(const Limit){0, 180}},
     {"spin", &KIND_VECTOR,
      "Adds a rotation about the shape's center, in radians a second: a number turns about the "
      "shape's axis, a vector about itself.",
-     AT(Source, spin), .flags = KEY_RANGE | KEY_SCALAR_TOO},
+     AT(Source, spin), SCHEDULED, .flags = DRAWN | KEY_SCALAR_TOO},
     {"circular_orbit", &KIND_SCALAR,
      "Adds the velocity that circles the shape's axis under the field and nbody, times this.",
-     AT(Source, circular_orbit), .flags = KEY_RANGE | KEY_SWITCH},
+     AT(Source, circular_orbit), SCHEDULED, .flags = DRAWN | KEY_SWITCH},
     {"inherit_velocity", &KIND_SCALAR,
-     "Adds the velocity with which the shape moves, turns and deforms there, times this.",
-     AT(Source, inherit_velocity), .flags = KEY_RANGE | KEY_SWITCH},
-    {"inherit", &KIND_HERITAGE, "What particles take from the mesh that they are born on.",
+     "Adds the velocity of the parent, or of the shape as it moves and deforms there, times this.",
+     AT(Source, inherit_velocity), .flags = DRAWN | KEY_SWITCH},
+    {"inherit", &KIND_HERITAGE,
+     "What particles take from their parent, or from the mesh that they are born on.",
      AT(Source, inherit)},
-    {"mass", &KIND_SCALAR, "Acceleration is force over mass.", AT(Source, mass), .flags = KEY_RANGE,
+    {"mass", &KIND_SCALAR, "Acceleration is force over mass.", AT(Source, mass), .flags = DRAWN,
      .initial = {1}, .limit = &POSITIVE},
     {"total_mass", &KIND_NUMBER, "A mass that the particles share equally.", AT(Source, total_mass),
      ONLY(BURST) | ONLY(LISTED) | ONLY(LOADED), KEY_NO_DEFAULT, .limit = &POSITIVE},
@@ -140,18 +179,20 @@ static const Key SOURCE_KEYS[] = {
     {"virial", &KIND_BOOL, "Adds velocities that keep a plummer shape in equilibrium under nbody.",
      AT(Source, virial), ONLY(BURST)},
     {"radius", &KIND_SCALAR, "The radius for rendering, written as pscale.", AT(Source, radius),
-     .flags = KEY_RANGE | KEY_NOTICED, .initial = {0.01}, .limit = &NOT_NEGATIVE},
+     .flags = DRAWN | KEY_NOTICED, .initial = {0.01}, .limit = &NOT_NEGATIVE},
     {"color", &KIND_VECTOR, "Linear RGB or one grey, written as Cd.", AT(Source, color),
-     .flags = KEY_RANGE | KEY_GRADIENT | KEY_BROADCAST | KEY_NOTICED, .initial = {1, 1, 1},
+     .flags = DRAWN | KEY_GRADIENT | KEY_BROADCAST | KEY_NOTICED, .initial = {1, 1, 1},
      .limit = &NOT_NEGATIVE},
     {"life", &KIND_SCALAR, "The age at which a particle dies; by default, never.", AT(Source, life),
-     .flags = KEY_RANGE | KEY_DURATION | KEY_NO_DEFAULT, .initial = {FLT_MAX}, .limit = &POSITIVE},
+     .flags = DRAWN | KEY_DURATION | KEY_NO_DEFAULT, .initial = {FLT_MAX}, .limit = &POSITIVE},
     {"release", &KIND_SCALAR, "A particle is held still until this age.", AT(Source, release),
-     .flags = KEY_RANGE | KEY_DURATION, .limit = &NOT_NEGATIVE},
+     .flags = DRAWN | KEY_DURATION, .limit = &NOT_NEGATIVE},
     {"color_over_life", &KIND_RAMP, "[fraction of life, factor] pairs that multiply the colour.",
      AT(Source, color_over_life), .flags = KEY_BROADCAST},
     {"radius_over_life", &KIND_RAMP, "[fraction of life, factor] pairs that multiply the radius.",
      AT(Source, radius_over_life)},
+    {"orient", &KIND_OBJECT, "Keeps the quaternion orient along the velocity, or spins it.",
+     AT(Source, orient), .section = &ORIENT_SECTION},
     {"attributes", &KIND_ATTRIBUTE_VALUES, "Values at birth for declared attributes."},
 };
 
@@ -182,6 +223,30 @@ static void turn_spin_about_axis(Reader *reader, const Node *node, Source *sourc
         spin->numbers[i] = least * axis[i] + 0; /* adding 0 turns -0 into 0 */
         spin->upper[i] = most * axis[i] + 0;
     }
+    for (size_t i = 0; spin->kind == VALUE_KEYS && i < spin->animation->keyframes.count; i++) {
+        double *numbers = (double *)spin->animation->keyframes.keys[i].numbers;
+        for (int component = 3; component-- > 0;)
+            numbers[component] = numbers[0] * axis[component];
+    }
+}
+
+static void freeze(Value *value, const Moment *moment) {
+    if (!value_is_animated(value))
+        return;
+    Value frozen = {VALUE_CONSTANT, value->components, true};
+    value_evaluate(value, moment, frozen.numbers);
+    memcpy(frozen.upper, frozen.numbers, sizeof frozen.upper);
+    *value = frozen;
+}
+
+/* A burst has the values of its instant. */
+static void freeze_values(const Scene *scene, Source *source) {
+    Moment birth = {.time = source->at, .dt = scene->time.dt};
+    for (const Key *key = SOURCE_KEYS; key < SOURCE_KEYS + COUNT_OF(SOURCE_KEYS); key++)
+        if (key->kind == &KIND_SCALAR || key->kind == &KIND_VECTOR)
+            freeze(key_field(key, source), &birth);
+    for (size_t i = 0; source->attributes && i < scene->attribute_count; i++)
+        freeze((Value *)&source->attributes[i], &birth);
 }
 
 /* Scenes with one fingerprint must be one scene to the engine, which stores what is given. */
@@ -208,6 +273,9 @@ static void check_needs(Reader *reader, const Node *node, const Source *source) 
     Node virial = node_member(node, "virial"), until = node_member(node, "until");
     if (source->virial && !shape_is_plummer(&source->shape))
         reader_mistake(reader, &virial, "needs a shape of type \"plummer\"");
+    Node cone = node_member(node, node_has(node, "direction") ? "direction" : "cone_angle");
+    if (cone.json && reader_lacks(reader, node, "speed"))
+        reader_mistake(reader, &cone, "needs the source to have a \"speed\"");
     if (source->until < source->from && reader->time_known)
         reader_mistake(reader, &until, "is before the emission starts");
     bool has_life = !reader_lacks(reader, node, "life") ||
@@ -220,14 +288,14 @@ static void check_needs(Reader *reader, const Node *node, const Source *source) 
 }
 
 static void finish_source(Reader *reader, const Node *node, void *record, bool sound) {
-    (void)sound;
     SourceDraft *draft = record;
     Source *source = &draft->source;
     const Scene *scene = &reader->store->scene;
     Node shape = node_member(node, "shape"), attributes = node_member(node, "attributes");
-    if (reader_lacks(reader, node, "count") && reader_lacks(reader, node, "rate") &&
-        reader_lacks(reader, node, "points") && reader_lacks(reader, node, "file") &&
-        reader_lacks(reader, &shape, "resolution"))
+    bool spawns = node_has(node, "spawn");
+    if (reader_lacks(reader, node, "spawn") && reader_lacks(reader, node, "count") &&
+        reader_lacks(reader, node, "rate") && reader_lacks(reader, node, "points") &&
+        reader_lacks(reader, node, "file") && reader_lacks(reader, &shape, "resolution"))
         reader_mistake(reader, node, "needs \"count\", \"rate\", \"points\" or \"file\"");
     shape_settle_count(reader, node, &source->shape, &source->count);
     settle_start(reader, node, "at", &source->at);
@@ -238,12 +306,17 @@ static void finish_source(Reader *reader, const Node *node, void *record, bool s
     settle_start(reader, node, "from", &source->from);
     if (source->spin.components == 1)
         turn_spin_about_axis(reader, node, source);
+    source->attributes = attributes_read_values(reader, &attributes, scene->attributes,
+                                                scene->attribute_count, DRAWN, true);
+    if (!spawns && source->rate <= 0)
+        freeze_values(scene, source);
     forget_defaults(source);
     if (source->total_mass > 0)
         share_mass(reader, node, source);
-    source->attributes = attributes_read_values(reader, &attributes, scene->attributes,
-                                                scene->attribute_count, KEY_RANGE);
-    heritage_settle(reader, node, source);
+    if (spawns)
+        spawn_settle(reader, node, source, sound);
+    else
+        heritage_settle(reader, node, source);
     check_needs(reader, node, source);
 }
 
@@ -257,7 +330,7 @@ const Section SOURCE_SECTION = {
     .schema = JSON_TEXT({
         "anyOf" : [
             {"required" : ["count"]}, {"required" : ["rate"]}, {"required" : ["points"]},
-            {"required" : ["file"]},
+            {"required" : ["file"]}, {"required" : ["spawn"]},
             {"required" : ["shape"], "properties" : {"shape" : {"required" : ["resolution"]}}}
         ]
     }),
@@ -277,6 +350,7 @@ static uint64_t digest_sources(const Key *key, const void *record) {
 static void read_sources(Reader *reader, const Node *node, const Key *key, void *record) {
     heritage_imply_attributes(reader, node);
     section_read_list(reader, node, key, record);
+    spawn_find_parents(reader, node);
 }
 
 const KeyKind KIND_SOURCES = {NULL, read_sources, digest_sources, schema_describe_list};

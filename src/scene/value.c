@@ -9,8 +9,7 @@
 /* In steps. A key on a frame must be reached on that frame, however the two times were rounded. */
 static const double KEY_TOLERANCE = 1e-6;
 
-/* The last key at or before `time`, or the first. */
-static size_t find_key(const Keyframes *curve, double time) {
+size_t keyframes_find(const Keyframes *curve, double time) {
     size_t low = 0, high = curve->count;
     while (high - low > 1) {
         size_t middle = low + (high - low) / 2;
@@ -80,7 +79,7 @@ static void evaluate_keys(const Value *value, const double *times, size_t count,
         double time = times[n];
         if (curve->loop && length > tolerance)
             time -= floor((time - first + nudge) / length) * length;
-        size_t key = find_key(curve, holds ? time + nudge : time);
+        size_t key = keyframes_find(curve, holds ? time + nudge : time);
         memcpy(results[n], curve->keys[key].numbers, sizeof curve->keys[key].numbers);
         if (holds || key + 1 == curve->count || time <= curve->keys[key].time)
             continue;
@@ -164,21 +163,24 @@ void value_evaluate(const Value *value, const Moment *moment, double result[4]) 
     }
 }
 
-/* From the first key. Simpson's rule is exact for the cubic between two keys. */
+/* Simpson's rule is exact for the cubic between two keys. */
+double keyframes_integrate_from(const Keyframes *curve, size_t key, double to) {
+    double from = curve->keys[key].time, mean = curve->keys[key].numbers[0];
+    if (curve->interpolation != INTERPOLATION_STEP && to > from) {
+        Segment segment = segment_after(curve, key, 1);
+        double middle = interpolate(&segment, 0, (from + to) / 2);
+        mean = (mean + 4 * middle + interpolate(&segment, 0, to)) / 6;
+    }
+    return mean * (to - from);
+}
+
+/* From the first key. */
 static double integrate_keys(const Keyframes *curve, double time) {
     const Keyframe *keys = curve->keys;
     double sum = 0;
     size_t key = 0;
-    for (; key + 1 < curve->count && keys[key].time < time; key++) {
-        double from = keys[key].time, to = fmin(keys[key + 1].time, time);
-        double mean = keys[key].numbers[0];
-        if (curve->interpolation != INTERPOLATION_STEP && to > from) {
-            Segment segment = segment_after(curve, key, 1);
-            double middle = interpolate(&segment, 0, (from + to) / 2);
-            mean = (mean + 4 * middle + interpolate(&segment, 0, to)) / 6;
-        }
-        sum += mean * (to - from);
-    }
+    for (; key + 1 < curve->count && keys[key].time < time; key++)
+        sum += keyframes_integrate_from(curve, key, fmin(keys[key + 1].time, time));
     bool held = key == 0 || time > keys[key].time;
     return held ? sum + keys[key].numbers[0] * (time - keys[key].time) : sum;
 }
@@ -201,6 +203,13 @@ double value_scalar(const Value *value, const Moment *moment) {
     double result[4];
     value_evaluate(value, moment, result);
     return result[0];
+}
+
+double value_greatest(const Value *value) {
+    double most = value->upper[0];
+    for (size_t i = 0; value->kind == VALUE_KEYS && i < value->animation->keyframes.count; i++)
+        most = fmax(most, value->animation->keyframes.keys[i].numbers[0]);
+    return most;
 }
 
 void value_direction(const Value *value, const Moment *moment, double unit[3]) {

@@ -49,6 +49,9 @@ void value_evaluate_many(const Value *value, const double *times, size_t count, 
 /* The first component. */
 double value_scalar(const Value *value, const Moment *moment);
 
+/* The most that the first component of a constant, a range or keys can be. */
+double value_greatest(const Value *value);
+
 /* At unit length; +Y where an animation passes through zero. */
 void value_direction(const Value *value, const Moment *moment, double unit[3]);
 

@@ -54,6 +54,11 @@ void buffers_release(Buffers *buffers) {
     }
 }
 
+Status buffers_resize(Buffers *buffers, uint32_t resource, uint64_t bytes, Error *error) {
+    shrink(buffers->gpu, &buffers->lists[resource], 0);
+    return grow(buffers->gpu, &buffers->lists[resource], 1, bytes, error);
+}
+
 void buffers_drop_temporary(Buffers *buffers) {
     const Resources *resources = &buffers->plan->resources;
     for (uint32_t id = 0; id < resources->count; id++)
@@ -134,7 +139,9 @@ Status buffers_check_room(const Program *program, const Plan *plan, const GpuInf
                           uint64_t rows, uint32_t capacity, Error *error) {
     uint64_t bytes = bytes_for(&plan->resources, rows, capacity);
     uint64_t most = most_whole_rows(&plan->resources, device);
-    const char *cure = plan->schedule.coupled || program->features.nbody
+    const char *cure = program->features.spawns ? "spawn fewer or shorten their lives, and look "
+                                                  "for a source that spawns from itself without end"
+                       : plan->schedule.coupled || program->features.nbody
                            ? "use fewer"
                            : "use fewer, or split them with --shard";
     /* A CPU driver would grant the memory, and the system would then end the process. */

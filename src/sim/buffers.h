@@ -35,6 +35,9 @@ Status buffers_check_room(const Program *program, const Plan *plan, const GpuInf
 /* Makes room for `rows` rows in all, keeping the state. */
 Status buffers_reserve(Buffers *buffers, uint64_t rows, Error *error);
 
+/* Replaces a resource that has no rows, and loses its contents. */
+Status buffers_resize(Buffers *buffers, uint32_t resource, uint64_t bytes, Error *error);
+
 /* Frees the slices that `rows` rows do not need, but one for the next births. */
 void buffers_trim(Buffers *buffers, uint64_t rows);
 

@@ -117,11 +117,11 @@ static Status dispatch_slice(Dispatcher *dispatcher, uint32_t pass, size_t slice
         pace->affordable *= (double)pace->rows / (double)engine->state.rows;
     pace->rows = engine->state.rows;
     pace->affordable = fmax(pace->affordable, pace->least);
-    if (!pace_has_room(&dispatcher->pace, pass, rows * cost))
+    if (!pace_has_room(&dispatcher->pace, pass, (rows - push.first_row) * cost))
         TRY(dispatcher_submit(dispatcher, error));
     push.slice_row = (uint32_t)slice * engine->buffers.capacity;
     /* Each part is then submitted: the last may be few rows, and yet take as long as the others. */
-    bool cut = pace_rows(pace, cost, round_rows) < rows;
+    bool cut = pace_rows(pace, cost, round_rows) < rows - push.first_row;
     for (; push.first_row < rows && dispatcher->report == REPORTED_NOTHING;
          push.first_row = push.end_row) {
         uint64_t taken = (uint64_t)fmin(rows - push.first_row, pace_rows(pace, cost, round_rows));
@@ -148,7 +148,9 @@ static Status dispatch_pass(Dispatcher *dispatcher, uint32_t number, struct LsPu
         return dispatch_slice(dispatcher, number, 0, push, error);
     for (uint32_t piece = 0; piece < pass_pieces(pass); piece++) {
         engine_choose_piece(pass, piece, &push);
-        for (size_t slice = 0; slice < engine_slices(engine); slice++)
+        push.first_row = (uint32_t)(dispatcher->first_row % engine->buffers.capacity);
+        for (size_t slice = dispatcher->first_row / engine->buffers.capacity;
+             slice < engine_slices(engine); slice++, push.first_row = 0)
             TRY(dispatch_slice(dispatcher, number, slice, push, error));
     }
     return STATUS_OK;

@@ -15,6 +15,7 @@ typedef enum ShaderReport {
     REPORTED_NOTHING,
     REPORTED_FOREIGN_READ,
     REPORTED_LOOPS_SPENT,
+    REPORTED_EVENTS_SPILLED, /* for which sim/spawner.h has the cure */
 } ShaderReport;
 
 /* Start with `engine` set and the rest zero. */
@@ -24,6 +25,7 @@ typedef struct Dispatcher {
     size_t shader_count;
     Pace pace;
     Crowding crowding;
+    uint64_t first_row;  /* passes leave out the rows before this */
     double busy_before;  /* the device's clock when the present submission began */
     ShaderReport report; /* once there is one, the rows are worthless until dispatcher_reset */
     uint32_t status[LS_STATUS_WORDS];

@@ -1,6 +1,7 @@
 #include "sim/emitter.h"
 
 #include "base/stop.h"
+#include "program/events.h"
 #include "program/sources.h"
 #include "scene/births.h"
 #include "scene/pack.h"
@@ -136,6 +137,8 @@ typedef struct Births {
     uint64_t first_place, count;
     double instant; /* of the first, in steps */
     bool at_end; /* a burst on the boundary: it is in that frame, and starts with the next step */
+    uint32_t first_event; /* of a source that spawns */
+    uint32_t rows_after;
 } Births;
 
 static Births births_of(const Scene *scene, size_t index, int64_t step) {
@@ -191,13 +194,15 @@ static void add_run(Emitter *emitter, const Births *births, uint64_t next, uint3
         options_of(emitter)->birth_runs * LS_RUN_WORDS + emitter->payloads.word_count;
     run[LS_RUN_TABLE_STEP] = births->table_step;
     run[LS_RUN_AT_END] = births->at_end;
+    run[LS_RUN_EVENT] = births->first_event;
+    run[LS_RUN_ROWS] = births->rows_after;
     payloads_add(&emitter->payloads, source, births->first_place + next, rows);
     emitter->orbits |= !value_is_zero(&source->circular_orbit);
     emitter->rows += rows;
     engine->state.rows += rows;
 }
 
-static Status emit_births(Emitter *emitter, const Births *births, Error *error) {
+static Status emit_births(Emitter *emitter, Births *births, Error *error) {
     Engine *engine = emitter->engine;
     const Scene *scene = engine->program->scene;
     uint32_t payload_words = sources_payload_words(scene, &scene->sources[births->source]);
@@ -205,6 +210,9 @@ static Status emit_births(Emitter *emitter, const Births *births, Error *error) 
     uint64_t next = (engine->shard + stride - (uint64_t)engine->state.next_id % stride) % stride;
     uint64_t left = next < births->count ? size_divide_up(births->count - next, stride) : 0;
     TRY(buffers_reserve(&engine->buffers, engine->state.rows + left, error));
+    /* A scene with kernels is sharded only if nothing dies. */
+    births->rows_after = (uint32_t)(births->count + (stride > 1 ? (uint64_t)engine->state.next_id
+                                                                : engine->state.rows));
     for (uint32_t rows; left > 0; left -= rows, next += (uint64_t)rows * stride) {
         rows = (uint32_t)size_min(make_room(emitter, payload_words), left);
         add_run(emitter, births, next, rows);
@@ -230,4 +238,15 @@ Status emitter_emit(Emitter *emitter, int64_t step, uint32_t table_step, Error *
         }
     }
     return STATUS_OK;
+}
+
+Status emitter_spawn(Emitter *emitter, size_t source, int64_t step, uint32_t first_event,
+                     uint64_t count, Error *error) {
+    Births births = {source,
+                     step,
+                     .count = count,
+                     .instant = (double)step,
+                     .at_end = !events_let_children_catch_up(emitter->engine->program),
+                     .first_event = first_event};
+    return emit_births(emitter, &births, error);
 }

@@ -33,4 +33,8 @@ uint64_t emitter_births_during(const Scene *scene, int64_t step);
 /* Appends this shard's share of the births that belong to `step`. The tables must be on the device,
  * and emitter_flush must follow before anything else uses the rows. */
 Status emitter_emit(Emitter *emitter, int64_t step, uint32_t table_step, Error *error);
+
+/* Likewise, the children of a source whose events begin at `first_event` among the sorted ones. */
+Status emitter_spawn(Emitter *emitter, size_t source, int64_t step, uint32_t first_event,
+                     uint64_t count, Error *error);
 void emitter_flush(Emitter *emitter);

@@ -23,6 +23,7 @@ library_sources += files(
   'sim.c',
   'snapshot.c',
   'snapshots.c',
+  'spawner.c',
   'stepper.c',
   'symptoms.c',
   'tables.c',

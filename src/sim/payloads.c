@@ -1,6 +1,5 @@
 #include "sim/payloads.h"
 
-#include "program/geometry.h"
 #include "program/sources.h"
 #include "scene/births.h"
 
@@ -23,13 +22,14 @@ static Status make_stocks(Payloads *payloads, uint32_t words, Error *error) {
     double wanted = 0;
     for (size_t i = 0; i < scene->source_count; i++) {
         const Source *source = &scene->sources[i];
-        if (geometry_moving(source))
+        if (source->rate > 0)
             wanted += frame_births(scene, source) * sources_payload_words(scene, source);
     }
     for (size_t i = 0; payloads->place_stride == 1 && i < scene->source_count; i++) {
         const Source *source = &scene->sources[i];
-        double births =
-            geometry_moving(source) ? frame_births(scene, source) * fmin(words / wanted, 1) : 0;
+        double births = source->rate > 0 && sources_payload_words(scene, source) > 0
+                            ? frame_births(scene, source) * fmin(words / wanted, 1)
+                            : 0;
         if (!(births >= THREAD_BIRTHS))
             continue;
         PayloadStock *stock = &payloads->stocks[i];

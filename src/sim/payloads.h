@@ -1,6 +1,6 @@
-/* The payloads of one dispatch of births. A moving shape is evaluated for each birth, in doubles,
- * which would hold up a GPU if one thread did it. So the births are only noted as they come, and
- * then packed on every processor.
+/* The payloads of one dispatch of births. A moving shape or a key is evaluated for each birth, in
+ * doubles, which would hold up a GPU if one thread did it. So the births are only noted as they
+ * come, and then packed on every processor.
  *
  * A payload follows from its source and its place alone. So after each dispatch the threads go on,
  * and fill each busy emitter's stock with the births of the next frame, which are then only copied.

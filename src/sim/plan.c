@@ -23,7 +23,9 @@ enum {
     GPU_BUSY_ROWS = 1000 * 1000,
     MOST_ONE_GROUP_ROWS = 256, /* beyond this, more processors gain more than barriers save */
     SWEEP_GROUP_SIZE = 1024,
-    QUEUED_INVOCATIONS = 256, /* that a processor must still have when rows wait in queues */
+    QUEUED_INVOCATIONS = 256,   /* that a processor must still have when rows wait in queues */
+    GUESSED_ROWS = 1024 * 1024, /* of a scene that spawns; only the speed depends on it */
+    SPAWNED_SLICES = 4,         /* that kernels can read in such a scene, at least */
     MOST_QUEUED_ROWS = 32,
     USUAL_TABLE_STEPS = 64,
     MOST_BIRTH_RUNS = 4096,
@@ -31,7 +33,7 @@ enum {
     MOST_PAYLOAD_WORDS = 4 * 1024 * 1024,
 };
 
-uint64_t plan_peak_rows(const Program *program, uint32_t shard_count) {
+uint64_t plan_foreseen_rows(const Program *program, uint32_t shard_count) {
     /* Deaths may leave one shard more than its share, which then takes another slice. */
     return size_divide_up(births_peak_rows(program->scene, program->features.fixed_lives),
                           shard_count);
@@ -200,6 +202,8 @@ static uint32_t choose_capacity(const Program *program, const GpuInfo *device,
     make_schedule(program, &options, plan);
     uint64_t most = most_slice_rows(program, &plan->resources, device->limits.storage_bytes);
     most = plan_tuned("slice_rows", most / ROW_ALIGNMENT * ROW_ALIGNMENT, most);
+    if (program->features.spawns)
+        return (uint32_t)most;
     uint64_t slices = size_max(size_divide_up(plan->peak_rows, most), 1);
     /* Equal slices, so that the last is not mostly empty. */
     uint64_t even = size_round_up(size_divide_up(plan->peak_rows, slices), ROW_ALIGNMENT);
@@ -213,8 +217,11 @@ static void choose_coupling(const Program *program, const GpuInfo *device, const
     uint64_t bindable = size_min(limits->storage_buffers, MAX_BINDINGS - 1) -
                         MAX_OWN_STORAGE_BINDINGS - (pulls_any(program) ? MAX_PULL_BINDINGS : 0) -
                         (program->features.grids ? MAX_GRID_BINDINGS : 0) -
+                        (program->features.spawns ? MAX_EVENT_BINDINGS : 0) -
                         (program->props.count > 0 ? PROP_ARRAY_COUNT : 0);
     uint64_t slices = size_divide_up(plan->peak_rows, plan->capacity);
+    if (program->features.spawns && !program->features.grids)
+        slices = size_max(slices, SPAWNED_SLICES);
     options->slice_count = (uint32_t)size_max(size_min(slices, bindable), 1);
 
     /* The exact-math rewrite refuses pointers. */
@@ -229,9 +236,9 @@ static void choose_coupling(const Program *program, const GpuInfo *device, const
     uint64_t shared =
         group_size * size_round_up(plan->schedule.published.words + 1, 4) * sizeof(uint32_t) +
         (program->features.nbody ? group_size * 2 * VECTOR_BYTES : 0);
-    if (plan->peak_rows > size_min(most, plan->capacity) || group_size > limits->group_size ||
-        shared > limits->shared_bytes || program->features.grids ||
-        options->attractor_store == LS_STORE_SHARED)
+    if (program->features.spawns || plan->peak_rows > size_min(most, plan->capacity) ||
+        group_size > limits->group_size || shared > limits->shared_bytes ||
+        program->features.grids || options->attractor_store == LS_STORE_SHARED)
         return;
     options->one_group = true;
     options->group_size = (uint32_t)group_size;
@@ -297,7 +304,8 @@ static void choose_batches(const GpuInfo *device, Plan *plan) {
 Status plan_make(const Program *program, const GpuInfo *device, uint32_t shard_count,
                  Fallbacks fallbacks, Plan *plan, Error *error) {
     ShaderOptions options = {.fallbacks = fallbacks, .sharded = shard_count > 1};
-    plan->peak_rows = plan_peak_rows(program, shard_count);
+    plan->peak_rows = size_max(plan_foreseen_rows(program, shard_count),
+                               program->features.spawns ? GUESSED_ROWS : 0);
     choose_shape(program, device, plan->peak_rows, &options);
     TRY(choose_tables(program, device, &options, error));
     choose_cuts(device, &options);
@@ -312,7 +320,7 @@ Status plan_make(const Program *program, const GpuInfo *device, uint32_t shard_c
 }
 
 uint64_t plan_row_bytes(const Program *program, uint32_t shard_count) {
-    uint64_t rows = plan_peak_rows(program, shard_count);
+    uint64_t rows = plan_foreseen_rows(program, shard_count);
     Schedule schedule;
     portable_schedule(program, shard_count > 1, &schedule);
     Resources resources = resources_list(program, &schedule);

@@ -9,7 +9,7 @@
 typedef struct Plan {
     Schedule schedule;
     Resources resources;
-    uint64_t peak_rows;       /* that this shard can have; an upper bound */
+    uint64_t peak_rows;       /* that this shard can have; an upper bound, unless it spawns */
     uint32_t capacity;        /* the most rows in a slice; the same under every fallback */
     uint32_t dispatch_steps;  /* the most steps in one dispatch */
     uint32_t dispatch_groups; /* the most groups in one */
@@ -23,7 +23,8 @@ typedef struct Plan {
 Status plan_make(const Program *program, const GpuInfo *device, uint32_t shard_count,
                  Fallbacks fallbacks, Plan *plan, Error *error);
 
-uint64_t plan_peak_rows(const Program *program, uint32_t shard_count);
+/* Spawned particles are left out. */
+uint64_t plan_foreseen_rows(const Program *program, uint32_t shard_count);
 
 /* Device memory for those rows, on any device. */
 uint64_t plan_row_bytes(const Program *program, uint32_t shard_count);

@@ -84,6 +84,7 @@ static void set_up(Probe *probe, ProbeSteps steps, Sample *result) {
     probe->stepper.dispatcher.crowding.reporter = NULL;
     probe->stepper.tables = &probe->tables;
     probe->stepper.emitter = &probe->emitter;
+    probe->stepper.spawner = NULL;
     probe->stepper.sample = result;
 }
 

@@ -1,6 +1,11 @@
 #include "sim/rows.h"
 
+#include <inttypes.h>
 #include <string.h>
+
+enum {
+    COUNTED_ROWS = 1024 * 1024 /* fetched at once */
+};
 
 static ParallelTable state_table(const Engine *engine, ParallelColumn columns[SLOT_COUNT]) {
     const Columns *state = &engine->program->layout.state;
@@ -35,4 +40,40 @@ Status rows_remove_dead(Engine *engine, Error *error) {
     engine->state.rows = table.rows;
     buffers_trim(&engine->buffers, table.rows);
     return gpu_finish(engine->gpu, error);
+}
+
+/* Slow, but it is needed only near the limit. */
+static Status count_living(Engine *engine, uint64_t *living, Error *error) {
+    const Column *column = columns_find(&engine->program->layout.state, SLOT_ID);
+    int32_t *ids = memory_allocate(COUNTED_ROWS, sizeof *ids);
+    Status status = ids ? STATUS_OK : error_memory(error);
+    *living = 0;
+    for (uint64_t row = 0, rows; status == STATUS_OK && row < engine->state.rows; row += rows) {
+        rows = size_min(COUNTED_ROWS, engine->state.rows - row);
+        buffers_download(&engine->buffers, column, row, rows, ids);
+        status = gpu_finish(engine->gpu, error);
+        for (uint64_t i = 0; status == STATUS_OK && i < rows; i++)
+            *living += ids[i] >= 0;
+    }
+    memory_free(ids);
+    return status;
+}
+
+Status rows_check_limit(Engine *engine, uint64_t births, int32_t frame, Error *error) {
+    const Scene *scene = engine->program->scene;
+    uint64_t living = engine->state.rows;
+    if (scene->max_particles == 0 || living + births <= scene->max_particles)
+        return STATUS_OK;
+    if (engine->program->features.deaths)
+        TRY(count_living(engine, &living, error));
+    if (living + births <= scene->max_particles)
+        return STATUS_OK;
+    return error_set(
+        error, STATUS_NOT_FINITE,
+        "%s: frame %d: %" PRIu64
+        " particles would be alive, and max_particles is %u; raise it, or have fewer born%s",
+        scene->path, frame, living + births, scene->max_particles,
+        engine->program->features.spawns
+            ? ", and look for a source that spawns from itself without end"
+            : "");
 }

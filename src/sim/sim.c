@@ -17,6 +17,7 @@ struct Sim {
     Engine engine;
     Tables tables;
     Emitter emitter;
+    Spawner spawner;
     Stepper stepper;
     Watch watch;
     Snapshots *snapshots;
@@ -52,6 +53,10 @@ static Status go_to_origin(Sim *sim, Error *error) {
     engine->state = (RunState){.frame = time->start - time->preroll};
     TRY(sim->options.origin.columns ? restore_run(engine, &sim->options.origin, error)
                                     : stepper_populate(&sim->stepper, error));
+    const Features *has = &engine->program->features;
+    if (has->deaths && has->kernels_with[KERNEL_BIRTH] > 0)
+        TRY(rows_remove_dead(engine, error));
+    TRY(rows_check_limit(engine, 0, engine->state.frame, error));
     return measure(sim, error);
 }
 
@@ -121,7 +126,8 @@ Status sim_create(const SimOptions *options, Sim **created, Error *error) {
     sim->stepper.dispatcher.engine = engine;
     sim->stepper.dispatcher.crowding.reporter = options->reporter;
     sim->stepper.tables = &sim->tables;
-    sim->stepper.emitter = &sim->emitter;
+    sim->stepper.emitter = sim->spawner.emitter = &sim->emitter;
+    sim->stepper.spawner = engine->program->features.spawns ? &sim->spawner : NULL;
     Status status = set_up(sim, error);
     if (status != STATUS_OK) {
         sim_destroy(sim);
@@ -161,6 +167,8 @@ static Fallbacks choose_fallback(const Sim *sim) {
  * already. So there a fallback holds only from the frame that needs it. */
 static Status fall_back(Sim *sim, Error *error) {
     const Engine *engine = &sim->engine;
+    if (sim->stepper.dispatcher.report == REPORTED_EVENTS_SPILLED)
+        return go_to_origin(sim, error);
     Fallbacks fallback = choose_fallback(sim);
     if (fallback == 0)
         return loops_error(sim, error);
@@ -197,6 +205,7 @@ static Status reach(Sim *sim, int32_t goal, Error *error) {
         if (engine->program->features.deaths)
             TRY(rows_remove_dead(engine, error));
         engine->state.frame++;
+        TRY(rows_check_limit(engine, 0, engine->state.frame, error));
         TRY(watch_end_frame(&sim->watch, error));
         TRY(measure(sim, error));
     }
@@ -289,7 +298,7 @@ SimTotals sim_totals(Sim *sim) {
         .longest_submission = gpu_longest_submission(sim->engine.gpu),
         .particle_steps = sim->stepper.particle_steps,
         .pairs = sim->stepper.pairs,
-        .device_bytes = sim->engine.buffers.peak_bytes,
+        .device_bytes = sim->engine.buffers.peak_bytes + spawner_bytes(&sim->spawner),
         .fused =
             schedule->pass_count == 1 && !schedule->coupled && !sim->engine.program->features.nbody,
     };
@@ -302,9 +311,10 @@ SimEstimate sim_estimate(const Program *program, uint32_t shard_count) {
     const Timeline *time = &program->scene->time;
     uint32_t shards = shard_count > 0 ? shard_count : 1;
     uint64_t births = births_total_before(program->scene, births_step_at_frame(time, time->end));
-    uint64_t rows = plan_peak_rows(program, shards);
+    uint64_t rows = plan_foreseen_rows(program, shards);
     return (SimEstimate){.births = size_divide_up(births, shards),
                          .peak_rows = rows,
+                         .spawns = program->features.spawns,
                          .device_bytes = plan_row_bytes(program, shards)};
 }
 
@@ -312,11 +322,13 @@ Status sim_check_room(const Program *program, const GpuInfo *device, uint32_t sh
                       Error *error) {
     Plan plan;
     TRY(plan_make(program, device, shard_count > 0 ? shard_count : 1, 0, &plan, error));
-    return buffers_check_room(program, &plan, device, plan.peak_rows, plan.capacity, error);
+    return buffers_check_room(program, &plan, device,
+                              plan_foreseen_rows(program, shard_count > 0 ? shard_count : 1),
+                              plan.capacity, error);
 }
 
 uint64_t sim_estimate_rows(const Program *program, int32_t frame) {
     return size_min(
         births_total_before(program->scene, births_step_at_frame(&program->scene->time, frame)),
-        plan_peak_rows(program, 1));
+        plan_foreseen_rows(program, 1));
 }

@@ -81,6 +81,7 @@ SimTotals sim_totals(Sim *sim);
 
 typedef struct SimEstimate {
     uint64_t births, peak_rows; /* peak_rows is an upper bound */
+    bool spawns;                /* then the children are in none of these figures */
     uint64_t device_bytes;      /* for particles, without staging */
 } SimEstimate;
 

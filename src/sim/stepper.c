@@ -3,9 +3,14 @@
 #include "base/stop.h"
 #include "program/adaptive.h"
 #include "program/advice.h"
+#include "program/events.h"
 #include "scene/births.h"
 
 #include <math.h>
+
+enum {
+    MOST_GENERATIONS = 256 /* that begin within one step */
+};
 
 static const char *preroll_note(const Scene *scene, int32_t frame) {
     return frame < scene->time.start ? " (pre-roll)" : "";
@@ -134,6 +139,39 @@ static void count_work(Stepper *stepper, uint32_t steps) {
     stepper->pairs += rows * steps * partners;
 }
 
+/* The rows from `first_row` on have just been born, and take what is left of their step. */
+static Status catch_up(Stepper *stepper, uint64_t first_row, struct LsPush push, Error *error) {
+    tables_recount_rows(stepper->tables);
+    push.capacity = stepper->engine->buffers.capacity;
+    stepper->dispatcher.first_row = first_row;
+    Status status = dispatcher_run_step(&stepper->dispatcher, push, error);
+    stepper->dispatcher.first_row = 0;
+    return status;
+}
+
+static Status raise_children(Stepper *stepper, struct LsPush push, Error *error) {
+    const Engine *engine = stepper->engine;
+    const Scene *scene = engine->program->scene;
+    for (int generation = 0; generation < MOST_GENERATIONS; generation++) {
+        uint64_t rows = engine->state.rows;
+        TRY(spawner_give_birth(stepper->spawner, &stepper->dispatcher, push.first_step, error));
+        if (engine->state.rows == rows || !events_let_children_catch_up(engine->program))
+            return STATUS_OK;
+        bool may_spawn = events_have_generations(scene);
+        if (may_spawn)
+            TRY(spawner_prepare(stepper->spawner, error));
+        TRY(catch_up(stepper, rows, push, error));
+        if (!may_spawn)
+            return STATUS_OK;
+    }
+    return error_set(
+        error, STATUS_NOT_FINITE,
+        "%s: frame %d%s: more than %d generations are born within one step; look for "
+        "children that die or collide as soon as they are born, or raise time.substeps",
+        scene->path, engine->state.frame + 1, preroll_note(scene, engine->state.frame + 1),
+        MOST_GENERATIONS);
+}
+
 static Status take_batch(Stepper *stepper, int64_t first, uint32_t steps, bool ends_frame,
                          Error *error) {
     const Engine *engine = stepper->engine;
@@ -142,9 +180,11 @@ static Status take_batch(Stepper *stepper, int64_t first, uint32_t steps, bool e
     push.first_step = (int32_t)first;
     push.step_count = steps;
     push.ends_frame = ends_frame;
+    if (stepper->spawner)
+        TRY(spawner_prepare(stepper->spawner, error));
     TRY(dispatcher_run_step(&stepper->dispatcher, push, error));
     count_work(stepper, steps);
-    return STATUS_OK;
+    return stepper->spawner ? raise_children(stepper, push, error) : STATUS_OK;
 }
 
 static uint32_t choose_steps(const Stepper *stepper, int64_t step, int64_t end) {

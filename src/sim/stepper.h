@@ -1,13 +1,15 @@
 /* Takes a frame's steps, in batches. For each batch:
  *
  *     send the tables; emit the births; have the dispatcher run the step's passes
+ *     while there are events: append the children; run the passes on them alone
  *
- * A batch is one step unless the schedule is one pass. */
+ * A batch is one step unless the schedule is one pass, and nothing spawns. */
 #pragma once
 
 #include "sim/dispatcher.h"
 #include "sim/emitter.h"
 #include "sim/sample.h"
+#include "sim/spawner.h"
 #include "sim/tables.h"
 
 /* Start with `engine`, `tables`, `emitter` and the dispatcher's engine set, and the rest zero. */
@@ -15,6 +17,7 @@ typedef struct Stepper {
     Engine *engine;
     Tables *tables;
     Emitter *emitter;
+    Spawner *spawner; /* or null */
     Dispatcher dispatcher;
     Sample *sample; /* or null; fetched after the steps, with the status words */
     double particle_steps, pairs;

@@ -111,3 +111,15 @@ Status tables_send(Tables *tables, int64_t first, uint32_t steps, Error *error) 
                program_attractor_vectors(program, steps));
     return STATUS_OK;
 }
+
+void tables_recount_rows(Tables *tables) {
+    const Engine *engine = tables->engine;
+    const Program *program = engine->program;
+    if (program->scene->kernel_count == 0)
+        return;
+    for (uint32_t moment = 0; moment < program_moments(program); moment++) {
+        size_t block = program->constants.ramp_stops + (size_t)moment * program->constants.vectors;
+        tables->constants[4 * (block + LS_CONSTANT_HEADER)] = (uint32_t)engine->state.rows;
+    }
+    upload(engine, RESOURCE_CONSTANTS, tables->constants, program_constant_vectors(program, 1));
+}

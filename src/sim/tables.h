@@ -27,3 +27,6 @@ void tables_send_still_attractors(Tables *tables);
 
 /* For `steps` steps from `first`, whose births have not been emitted yet. */
 Status tables_send(Tables *tables, int64_t first, uint32_t steps, Error *error);
+
+/* The tables hold one step, within which rows have been added. */
+void tables_recount_rows(Tables *tables);

@@ -38,6 +38,7 @@ static void write_estimate(JsonWriter *json, const RunEstimate *estimate) {
     json_write_integer(json, "frames", (int64_t)estimate->frames);
     json_write_integer(json, "particles", (int64_t)estimate->sim.births);
     json_write_integer(json, "peak_particles", (int64_t)estimate->sim.peak_rows);
+    json_write_bool(json, "leaves_out_spawned", estimate->sim.spawns);
     json_write_integer(json, "device_bytes", (int64_t)estimate->sim.device_bytes);
     json_write_integer(json, "disk_bytes", (int64_t)estimate->disk_bytes);
     write_optional(json, "free_bytes", estimate->knows_free_bytes, (int64_t)estimate->free_bytes);
@@ -55,6 +56,9 @@ static void print_estimate(const Cli *cli, const RunReport *report) {
     if (estimate->knows_free_bytes)
         cli_print(cli, ", of %s free", text_size_label(estimate->free_bytes).string);
     cli_print(cli, "\n");
+    if (estimate->sim.spawns)
+        cli_print(cli, "  Spawned particles cannot be foreseen, and are in none of these "
+                       "figures;\n  max_particles caps them.\n");
 }
 
 static void show_bake(void *context, const RunReport *report) {

@@ -2,6 +2,7 @@
 #include "scene/colliders/collider.h"
 
 #include "scene/rotation.h"
+#include "scene/scope.h"
 
 /* Fingerprints take the first for the default. */
 static const Variant *const TYPES[] = {&COLLIDER_PLANE.variant, &COLLIDER_SPHERE.variant,
@@ -22,11 +23,13 @@ static const Key COMMON_KEYS[] = {
      AT(Collider, stick)},
     {"use_radius", &KIND_BOOL, "Particles meet it as spheres of their radius, not as points.",
      AT(Collider, use_radius)},
+    SCOPE_KEYS(Collider),
 };
 
 static void finish(Reader *reader, const Node *node, void *record, bool sound) {
     const Collider *collider = record;
     Node stick = node_member(node, "stick");
+    scope_check(reader, node, &collider->scope);
     if (sound && collider->kill && collider->stick)
         reader_mistake(reader, &stick, "give kill or stick, not both");
 }

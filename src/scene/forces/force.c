@@ -1,6 +1,8 @@
 /* An item of `forces`. */
 #include "scene/forces/force.h"
 
+#include "scene/scope.h"
+
 /* Fingerprints take the first for the default. */
 static const Variant *const TYPES[] = {
     &FORCE_GRAVITY.variant,
@@ -16,9 +18,24 @@ static const Variant *const TYPES[] = {
     NULL,
 };
 
-static const Key COMMON_KEYS[] = {{"type", &KIND_TYPE, "Which force."}};
+static const Key COMMON_KEYS[] = {
+    {"type", &KIND_TYPE, "Which force."},
+    SCOPE_KEYS(Force),
+    {"region", &KIND_REGION, "It acts only within this shape.", AT(Force, region),
+     .section = &REGION_SECTION},
+};
 
-const Section FORCE_SECTION = {"force", KEYS(COMMON_KEYS), sizeof(Force), .types = TYPES};
+static void finish(Reader *reader, const Node *node, void *record, bool sound) {
+    const Force *force = record;
+    scope_check(reader, node, &force->scope);
+    if (sound && force_descriptor(force) == &FORCE_NBODY && force_is_limited(force))
+        reader_mistake(reader, node,
+                       "nbody is mutual, so it takes no only, from, until or region; make a source "
+                       "\"passive\", or give G keys");
+}
+
+const Section FORCE_SECTION = {"force", KEYS(COMMON_KEYS), sizeof(Force), .types = TYPES,
+                               .finish = finish};
 
 const ForceDescriptor *force_descriptor(const Force *force) {
     return (const ForceDescriptor *)TYPES[force->type];
@@ -33,6 +50,7 @@ size_t scene_meeting_forces(const Scene *scene) {
 
 bool force_varies(const Force *force) {
     const ForceDescriptor *descriptor = force_descriptor(force);
-    return section_is_animated(&FORCE_SECTION, force) ||
+    return section_is_animated(&FORCE_SECTION, force) || scope_is_timed(&force->scope) ||
+           (force->region.given && section_is_animated(&REGION_SECTION, &force->region)) ||
            (descriptor->evolves && descriptor->evolves(force));
 }

@@ -1,6 +1,5 @@
 #include "scene/forces/force.h"
 
-#include "scene/animation.h"
 #include "shaders/shared.h"
 
 #include <math.h>
@@ -19,17 +18,10 @@ static const Key KEY_TABLE[] = {
      VALUE_AT(DAMPING), .flags = KEY_ANIMATED, .initial = {8}, .limit = &NOT_NEGATIVE},
 };
 
-static double greatest(const Value *value) {
-    double most = value->kind == VALUE_KEYS ? 0 : value->numbers[0];
-    for (size_t i = 0; value->kind == VALUE_KEYS && i < value->animation->keyframes.count; i++)
-        most = fmax(most, value->animation->keyframes.keys[i].numbers[0]);
-    return most;
-}
-
 /* Beyond this step, leapfrog and euler swing wider each time. rk4 can go a little further. */
 static double longest_step(const Scene *scene, const Force *force) {
-    double strength = greatest(&force->values[STRENGTH]),
-           damping = greatest(&force->values[DAMPING]);
+    double strength = value_greatest(&force->values[STRENGTH]),
+           damping = value_greatest(&force->values[DAMPING]);
     if (scene->integrator == INTEGRATOR_DIRECT)
         return 2 / strength;
     return 4 / (damping + sqrt(damping * damping + 4 * strength));

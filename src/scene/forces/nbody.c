@@ -59,7 +59,10 @@ static double count_bodies(const Scene *scene) {
     double bodies = 0;
     for (size_t i = 0; i < scene->source_count; i++) {
         const Source *each = &scene->sources[i];
-        double life = each->life.upper[0] < FLT_MAX ? each->life.upper[0] : INFINITY;
+        double life =
+            value_greatest(&each->life) < FLT_MAX ? value_greatest(&each->life) : INFINITY;
+        if (!each->passive && source_spawns(each))
+            return INFINITY;
         if (!each->passive)
             bodies += each->rate > 0 ? each->rate * fmin(life, each->until - each->from)
                                      : (double)each->count;
