@@ -220,13 +220,13 @@ void ls_take_leg(inout LsParticle particle, inout LsJourney journey) {
 }
 
 #if LS_PRIMITIVES
-// For one that has ended within a collider that has an inside.
-void ls_dig_out(inout LsParticle particle) {
+// For one that has ended within a collider that has an inside, or is `buried` in a seam of two.
+void ls_dig_out(inout LsParticle particle, bool buried) {
     uint number;
     ls_extent = ls_largest(abs(particle.P)) + ls_meshes_size();
     ls_forget_near(particle.P);
     ls_cover(particle.P, 0.0);
-    if (ls_lowest(vec4(particle.P, 1.0), LS_RANK_MOVING, number) < LS_SUNKEN * ls_skin())
+    if (ls_lowest(vec4(particle.P, 1.0), LS_RANK_MOVING, number) < (buried ? LS_CLEAR : LS_SUNKEN) * ls_skin())
         ls_escape(particle);
 }
 #endif
@@ -248,6 +248,6 @@ void ls_solve(inout LsParticle particle) {
         particle.v = vec3(0.0);
 #if LS_PRIMITIVES
     if (ls_catch.collider == LS_NONE)
-        ls_dig_out(particle);
+        ls_dig_out(particle, journey.buried);
 #endif
 }

@@ -70,7 +70,12 @@ class Bake:
     def build_shell(self):
         """It keeps clear of floors and walls, so that there is room on both its sides."""
         vertices, triangles = ball(9)
-        vertices = vertices * self.random.uniform(0.1, 0.25, (9, 1)) + [0.8, 0.5, 0]
+        for center in ([0.8, 0.5, 0], [0, 0.5, 0]):  # the second is within a groove or a funnel
+            heights = [collider.heights(self.place(center), 0) for collider in self.set]
+            room = min(heights) / self.scale
+            if room > 0.05:
+                break
+        vertices = vertices * self.random.uniform(0.1, 0.25, (9, 1)) * min(room / 0.3, 1) + center
         return np.float32(self.place(vertices)), triangles
 
     def collider(self, kind, *poses, inside=False, first=0):
