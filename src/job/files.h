@@ -9,7 +9,7 @@ typedef struct GeneratedFile {
 } GeneratedFile;
 
 enum {
-    FILES_CAPACITY = 16
+    FILES_CAPACITY = 64
 };
 
 /* Start from `GeneratedFiles files = {0}`. */

@@ -55,6 +55,15 @@ static bool mentions(const EmbeddedFile *user, const char *name) {
     return false;
 }
 
+/* A file of a sequence is mentioned with a # for each digit of its name. */
+static bool uses(const EmbeddedFile *user, const char *name) {
+    char pattern[64];
+    snprintf(pattern, sizeof pattern, "%s", name);
+    for (char *digit = pattern; (digit = strpbrk(digit, "0123456789"));)
+        *digit = '#';
+    return mentions(user, name) || mentions(user, pattern);
+}
+
 static void gather(const EmbeddedFile *scene, const char *path, GeneratedFiles *files) {
     const EmbeddedFile *taken[FILES_CAPACITY] = {scene};
     size_t count = 1;
@@ -63,7 +72,7 @@ static void gather(const EmbeddedFile *scene, const char *path, GeneratedFiles *
             files_add(files, i == 0 ? memory_copy_string(path) : path_beside(path, taken[i]->name));
         text_append_bytes(content, taken[i]->bytes, taken[i]->size);
         for (const EmbeddedFile *file = EMBEDDED_CONFIGS; file->name; file++) {
-            bool wanted = count < FILES_CAPACITY && mentions(taken[i], path_name(file->name));
+            bool wanted = count < FILES_CAPACITY && uses(taken[i], path_name(file->name));
             for (size_t j = 0; j < count; j++)
                 wanted = wanted && taken[j] != file;
             if (wanted)

@@ -208,6 +208,9 @@ def test_every_example_is_a_template_that_brings_its_files(plain_lodestone):
         scene, *_ = lodestone("init", name, "-o", f"{name}/mine.json", "--json").json["files"]
         assert (lodestone.folder / scene).read_bytes() == (CONFIGS / f"{name}.json").read_bytes()
         lodestone("compile", scene)
+    for folder in filter(os.path.isdir, CONFIGS.glob("meshes/*")):
+        (copy,) = lodestone.folder.glob(f"*/meshes/{folder.name}")
+        assert sorted(os.listdir(copy)) == sorted(os.listdir(folder))
 
 
 def test_init_never_replaces_a_file(lodestone):
