@@ -1,12 +1,15 @@
 """Volumes and images as inputs: `info`, refusals, the bits of a bake, and what it knows of them."""
 
+import os
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 from baking import frame_files, snapshot
 from drivers import DRIVERS
-from harness import FULL, tuning
+from harness import CONFIGS, FULL, ROOT, tuning
 from PIL import Image
 from voxel_files import FIXTURES, Grid, cube, ragged, refusal, write_vdb
 
@@ -283,3 +286,11 @@ def test_among_meshes_and_neighbours(lodestone, more):
     for attribute in ("P", "Cd"):
         others = np.delete(among[attribute], range(150, 159), axis=0)
         np.testing.assert_allclose(others, alone[2][attribute], atol=1e-3)
+
+
+def test_the_examples_files_are_what_their_script_makes(tmp_path):
+    subprocess.run([sys.executable, ROOT / "scripts/example_volumes.py", tmp_path], check=True)
+    assert sorted(os.listdir(tmp_path)) == sorted(os.listdir(CONFIGS / "volumes"))
+    for path in tmp_path.iterdir():
+        load = np.load if path.suffix == ".npy" else Image.open
+        assert np.array_equal(load(path), load(CONFIGS / "volumes" / path.name)), path.name
