@@ -38,12 +38,15 @@ KeyList section_keys(const Section *section, int variant) {
 
 static void reset_keys(const Section *section, int variant, void *record, size_t size) {
     KeyList keys = section_keys(section, variant);
-    for (size_t i = 0; i < keys.count; i++)
-        if (keys.items[i]->kind->reset && keys.items[i]->offset < size)
-            keys.items[i]->kind->reset(keys.items[i], record);
+    for (size_t i = 0; i < keys.count; i++) {
+        const Key *key = keys.items[variant == ANY_VARIANT ? keys.count - 1 - i : i];
+        if (key->kind->reset && key->offset < size)
+            key->kind->reset(key, record);
+    }
 }
 
-/* One field may have a key, and so a default, for each variant: the one that applies wins. */
+/* One field may have a key, and so a default, for each variant: the one that applies wins, and
+ * else the first, so that adding a type changes no other. */
 static void reset_variant(const Section *section, int variant, void *record, size_t size) {
     memset(record, 0, size);
     if (section_variant(section, 0))

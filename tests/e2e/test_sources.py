@@ -296,3 +296,10 @@ def test_a_declared_attribute_takes_the_column_of_its_name(lodestone):
     }
     (row,) = lodestone.bake(scene)[0]
     assert np.hstack(row.item()) == pytest.approx([1, 2, 3, 1, 2, 3, 0, 0, 0, 4, 5, 6, 0.01, 7, 8])
+
+
+@pytest.mark.parametrize("kind", ["box", "line", "grid"])
+def test_a_shape_without_an_axis_spins_about_y(lodestone, kind):
+    source = {"count": 8, "shape": {"type": kind}, "spin": 2}
+    rows = lodestone.bake({"time": {"frames": 1}, "particles": [source]})[0]
+    np.testing.assert_array_equal(rows["v"], np.cross([0, 2, 0], rows["P"]))
