@@ -24,6 +24,7 @@ from runner import ci, compiles
 from scenes import births, colliders, others, watchdog
 from sizes import emitter, scale, start_up
 from sort import sort
+from spawn import spawn
 from workload import HERE, Bench, Problem
 
 USUAL: dict[str, Callable[[Bench], None]] = {
@@ -40,6 +41,7 @@ USUAL: dict[str, Callable[[Bench], None]] = {
     "mesh": mesh,
     "advect": advect,
     "births": births,
+    "spawn": spawn,
     "watchdog": watchdog,
     "adaptive": adaptive,
     "extended": extended,

@@ -144,12 +144,15 @@ Status buffers_check_room(const Program *program, const Plan *plan, const GpuInf
                        : plan->schedule.coupled || program->features.nbody
                            ? "use fewer"
                            : "use fewer, or split them with --shard";
-    /* A CPU driver would grant the memory, and the system would then end the process. */
-    if (bytes > device->limits.memory)
+    /* A CPU driver would grant the memory, and the system would then end the process.
+     * Spawning creeps up on the limit, and there the system's other users need their share. */
+    uint64_t memory =
+        device->limits.memory >> (program->features.spawns && device->kind == GPU_CPU);
+    if (bytes > memory)
         return error_set(error, STATUS_DEVICE,
                          "%s: the particles need %s of device memory, and %s has %s; %s",
                          program->scene->path, text_size_label(bytes).string, device->name,
-                         text_size_label(device->limits.memory).string, cure);
+                         text_size_label(memory).string, cure);
     if (rows > most)
         return error_set(error, STATUS_DEVICE,
                          "%s: on %s, %s for %llu particles, as each buffer must "

@@ -61,7 +61,8 @@ class Step:
         places = (point + steps * np.vstack([np.eye(3), -np.eye(3)])).reshape(-1, 3)
         if self.bake.shell:
             sides = is_inside([point, *places], *self.bake.shell)
-            places = places[sides[1:] == sides[0]]
+            seen = np.logical_and.accumulate((sides[1:] == sides[0]).reshape(len(steps), -1))
+            places = places[seen.ravel()]
         for collider in self.colliders:
             if self.rank(collider) <= rank and not collider.kill:
                 places = places[collider.heights(places, self.frame) > 0.01 * self.bake.scale]

@@ -40,7 +40,10 @@ def test_keyed_values_are_those_of_each_birth(lodestone):
     source |= {"shape": {"type": "point", "center": keyed([0, 0, 0], [4, 0, 0])}}
     shown = ["v", "age", "life", "pscale", "heat"]
     scene = {"time": {"frames": 25}, "attributes": {"heat": {"type": "float"}}}
-    burst = {key: value for key, value in source.items() if key != "rate"} | {"count": 1, "at": 0.25}
+    burst = {key: value for key, value in source.items() if key != "rate"} | {
+        "count": 1,
+        "at": 0.25,
+    }
     scene |= {"particles": [source, burst], "output": {"attributes": ["P", *shown]}}
     last = lodestone.bake(scene)[24]
     born = 1 - last["age"]
@@ -62,34 +65,56 @@ def test_a_cone_is_filled_evenly(lodestone, angle):
     chords = ((v / speed[:, None] - axis) ** 2).sum(axis=1)
     widest = (2 * np.sin(np.radians(angle) / 2)) ** 2
     shares = np.array([0.1, 0.5, 1])
-    np.testing.assert_allclose(np.quantile(chords, shares), shares * widest, atol=0.02 * widest + 1e-12)
+    np.testing.assert_allclose(
+        np.quantile(chords, shares), shares * widest, atol=0.02 * widest + 1e-12
+    )
     assert np.linalg.norm(np.cross(v.mean(axis=0), axis)) < 0.03 * widest**0.5 + 1e-6
 
 
 def test_a_cone_follows_the_axis_of_its_shape(lodestone):
     source = {"count": 3, "speed": 2, "shape": {"type": "disc", "rotate": [0, 0, 90]}}
-    np.testing.assert_allclose(emitted(lodestone, source, ["v"], 1)[0]["v"], [[-2, 0, 0]] * 3, atol=1e-6)
+    np.testing.assert_allclose(
+        emitted(lodestone, source, ["v"], 1)[0]["v"], [[-2, 0, 0]] * 3, atol=1e-6
+    )
 
 
 def test_a_birth_kernel_runs_once_before_any_frame_shows_the_newborn(lodestone):
-    body = "runs[id] += 1; luck[id] = lodestone_random(0u); share[id] = float(id) / float(TDNumElements());"
+    body = "runs[id] += 1; luck[id] = lodestone_random(0u);"
+    body += "share[id] = float(id) / float(TDNumElements());"
     lodestone.write("born.glsl", main(body))
-    lodestone.write("launch.glsl", main("v[id] = vec3(when, 0, 0); life[id] = 0.3; Cd[id] = vec3(0.5);"))
+    lodestone.write(
+        "launch.glsl", main("v[id] = vec3(when, 0, 0); life[id] = 0.3; Cd[id] = vec3(0.5);")
+    )
     lodestone.write("cull.glsl", main("if (TDIn_luck() < 0.25) lodestone_kill();"))
     fade = {"life": 9, "color_over_life": [[0, 1], [1, 0]]}
     scene = {
         "time": {"frames": 13, "substeps": 3},
-        "attributes": {"runs": {"type": "int"}, "luck": {"type": "float"}, "share": {"type": "float"}},
-        "particles": [{"count": 400}, {"count": 50, "at": "6f", "name": "late"} | fade, {"rate": 240}],
+        "attributes": {
+            "runs": {"type": "int"},
+            "luck": {"type": "float"},
+            "share": {"type": "float"},
+        },
+        "particles": [
+            {"count": 400},
+            {"count": 50, "at": "6f", "name": "late"} | fade,
+            {"rate": 240},
+        ],
         "kernels": [
             {"kernel": "born.glsl", "when": "birth"},
-            {"kernel": "launch.glsl", "when": "birth", "only": "late", "uniforms": {"when": "$time"}},
+            {
+                "kernel": "launch.glsl",
+                "when": "birth",
+                "only": "late",
+                "uniforms": {"when": "$time"},
+            },
             {"kernel": "cull.glsl", "when": "birth"},
         ],
         "output": {"attributes": ["P", "v", "id", "Cd", "runs", "luck", "share", "source"]},
     }
     frames = lodestone.bake(scene)
-    assert all((frame["runs"] == 1).all() and frame["luck"].min() >= 0.25 for frame in frames.values())
+    assert all(
+        (frame["runs"] == 1).all() and frame["luck"].min() >= 0.25 for frame in frames.values()
+    )
     assert 270 < len(frames[0]) < 330
     np.testing.assert_allclose(frames[0]["share"], frames[0]["id"] / 400)
     late = frames[12][frames[12]["source"] == 1]
@@ -97,18 +122,28 @@ def test_a_birth_kernel_runs_once_before_any_frame_shows_the_newborn(lodestone):
     np.testing.assert_allclose(late["Cd"], 0.5 * (1 - 0.25 / 0.3), atol=1e-6)
     assert len(late) > 25
     assert not frames[12]["v"][frames[12]["source"] != 1].any()
-    assert bits(lodestone.bake(scene, env=tuning(slice_rows=96, steps_per_dispatch=1))) == bits(frames)
+    assert bits(lodestone.bake(scene, env=tuning(slice_rows=96, steps_per_dispatch=1))) == bits(
+        frames
+    )
 
 
 @pytest.mark.parametrize(
     ("body", "words"),
-    [("force[id] = vec3(1);", "cannot add a force"), ("P[id] = TDIn_P(0, 0u);", "cannot read other")],
+    [
+        ("force[id] = vec3(1);", "cannot add a force"),
+        ("P[id] = TDIn_P(0, 0u);", "cannot read other"),
+    ],
 )
 def test_what_a_birth_kernel_cannot_do_is_refused(lodestone, body, words):
     lodestone.write("k.glsl", main(body))
     kernels = [{"kernel": "k.glsl", "when": "birth"}]
-    lodestone.write("s.json", {"time": {"frames": 2}, "particles": [{"count": 2}], "kernels": kernels})
-    assert f"kernels[0].kernel: a kernel that runs at birth {words}" in lodestone("run", "s.json", code=2).stderr
+    lodestone.write(
+        "s.json", {"time": {"frames": 2}, "particles": [{"count": 2}], "kernels": kernels}
+    )
+    assert (
+        f"kernels[0].kernel: a kernel that runs at birth {words}"
+        in lodestone("run", "s.json", code=2).stderr
+    )
 
 
 def rotated(quaternions, vector):
@@ -121,7 +156,9 @@ def test_aligned_particles_face_their_velocity_with_their_tops_up(lodestone):
     orient = {"orient": {"align": "v"}}
     sources = [{"points": [[0, 0, 0]] * 5, "velocities": ways} | orient]
     sources += [{"count": 500, "velocity_spread": 5} | orient, {"count": 1, "velocity": [1, 0, 0]}]
-    frames = lodestone.bake({"time": {"frames": 20}, "particles": sources, "forces": [{"type": "gravity"}]})
+    frames = lodestone.bake(
+        {"time": {"frames": 20}, "particles": sources, "forces": [{"type": "gravity"}]}
+    )
     assert frames[0]["orient"][[4, -1]].tolist() == [[0, 0, 0, 1]] * 2
     for number, frame in frames.items():
         rows = frame[:-1][frame["v"][:-1].any(axis=1)]

@@ -1,4 +1,4 @@
-"""Named sources, and the keys that limit a force, a collider or a kernel: only, from, until, region."""
+"""Named sources, and the keys that limit forces, colliders and kernels to groups, times, places."""
 
 import numpy as np
 import pytest
@@ -101,7 +101,10 @@ def test_winds_add_up_where_their_regions_overlap(lodestone):
         region = {"type": "box", "size": [2, 99, 99], "center": [x, 0, 0]}
         return {"type": "wind", "velocity": velocity, "strength": 500, "region": region}
 
-    scene = {"time": {"frames": 3}, "particles": [{"points": [[x, 0, 0] for x in (-0.5, 0.5, 1.5, 9)]}]}
+    scene = {
+        "time": {"frames": 3},
+        "particles": [{"points": [[x, 0, 0] for x in (-0.5, 0.5, 1.5, 9)]}],
+    }
     last = lodestone.bake(scene | {"forces": [wind([0, 2, 0], 0), wind([0, 0, 4], 1)]})[2]
     np.testing.assert_allclose(last["v"], [[0, 2, 0], [0, 1, 2], [0, 0, 4], [0, 0, 0]], atol=1e-5)
 
@@ -123,7 +126,9 @@ def test_a_name_that_nothing_refers_to_changes_no_golden(lodestone):
     scene = {"time": {"frames": 2}, "particles": [CLOUD]}
     lodestone.write("s.json", scene)
     lodestone("check", "s.json", "--update")
-    lodestone.write("s.json", scene | {"particles": [CLOUD | {"name": "dust"}], "max_particles": 60})
+    lodestone.write(
+        "s.json", scene | {"particles": [CLOUD | {"name": "dust"}], "max_particles": 60}
+    )
     assert "changed" not in lodestone("check", "s.json").stdout
 
 
@@ -147,6 +152,24 @@ def test_a_name_that_nothing_refers_to_changes_no_golden(lodestone):
     ],
 )
 def test_mistakes_are_named(lodestone, keys, words):
-    lodestone.write("s.json", {"time": {"frames": 2}, "particles": [CLOUD | {"name": "sparks"}]} | keys)
+    lodestone.write(
+        "s.json", {"time": {"frames": 2}, "particles": [CLOUD | {"name": "sparks"}]} | keys
+    )
     said = lodestone("run", "s.json", code=2).stderr
     assert [each for each in words if each not in said] == []
+
+
+@pytest.mark.parametrize("mode", ["wind", "velocity", "force"])
+def test_advect_takes_a_scope_too(lodestone, mode):
+    np.save(lodestone.folder / "up.npy", np.tile(np.float32([0, 2, 0]), (2, 2, 2, 1)))
+    flow = {"type": "advect", "file": "up.npy", "size": 99, "mode": mode}
+    sources = [{"points": [[0, 0, 0], [5, 0, 0]], "name": "a"}, {"points": [[0, 0, 0]]}]
+    limits = {"only": "a", "region": {"type": "sphere", "radius": 3}}
+    free, limited = (
+        lodestone.bake({"time": {"frames": 4}, "particles": sources, "forces": [flow | keys]})[3][
+            "v"
+        ]
+        for keys in ({}, limits)
+    )
+    assert free[:, 1].min() > 0.1
+    np.testing.assert_allclose(limited, free * [[1], [0], [0]], atol=1e-6)

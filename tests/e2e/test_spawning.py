@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+from baking import frame_files
+from gravity_scenes import usual_then_slow
 from harness import tuning
 from kernels import main
 from meshes import ball, cuboid, is_inside, mesh_collider, sheet
@@ -47,7 +49,9 @@ def test_each_bounce_spawns_once_at_any_step_rate(plain_lodestone, kind):
     floor = floors(plain_lodestone)[kind] | {"bounce": 0.5}
     drops = {"points": [[0, 5, 0], [1, 5, 2]], "velocity": [1, 0, 0]}
     for steps in (37, 96, 1500):
-        scene = scene_of(drops, [spawn("collision", count=3, min_impact=2)], 4, steps, colliders=[floor])
+        scene = scene_of(
+            drops, [spawn("collision", count=3, min_impact=2)], 4, steps, colliders=[floor]
+        )
         parents, children = outcome(plain_lodestone, scene)
         times = np.tile(np.repeat([1, 2, 2.5], 3), 2)
         error = 10 * (4 / steps) ** 2 / 8 + 1e-3  # of a chord, at the speed of 1
@@ -59,8 +63,15 @@ def test_each_bounce_spawns_once_at_any_step_rate(plain_lodestone, kind):
         assert parents["hit_N"].tolist() == [[0, 1, 0]] * 2
 
 
-@pytest.mark.parametrize("integrator", ["leapfrog", "euler", "rk4", "adaptive"])
-@pytest.mark.parametrize("law", [{"bounce": 0}, {"kill": True}, {"stick": True}], ids=str)
+LAWS = [{"bounce": 0}, {"kill": True}, {"stick": True}, {"bounce": 0, "friction": 0.2}]
+INTEGRATORS = ["leapfrog", "euler", "rk4", "adaptive"]
+LANDINGS = list(zip(INTEGRATORS, LAWS, strict=True))
+OTHER_LANDINGS = [
+    (each, law) for each in INTEGRATORS for law in LAWS if (each, law) not in LANDINGS
+]
+
+
+@pytest.mark.parametrize(("integrator", "law"), usual_then_slow(LANDINGS, OTHER_LANDINGS))
 def test_a_landing_spawns_once_and_keeps_its_normal(plain_lodestone, integrator, law):
     rain = {"count": 300, "shape": {"type": "box", "size": [1, 2, 1], "center": [0, 1.5, 0]}}
     slope = {"type": "plane", "normal": [0.28, 0.96, 0]} | law
@@ -78,8 +89,12 @@ def test_several_impacts_in_one_step_each_spawn(plain_lodestone, meshes):
     shot = {"points": [[0, 0, 0]], "velocity": [5, 1.2, 0]}
     for steps in (1, 50):
         keys = {"colliders": [room | {"bounce": 1}], "forces": []}
-        parents, children = outcome(plain_lodestone, scene_of(shot, [spawn("collision")], 1, steps, **keys))
-        np.testing.assert_allclose(1 - children["age"], [0.1, 0.3, 5 / 12, 0.5, 0.7, 0.9], atol=1e-4)
+        parents, children = outcome(
+            plain_lodestone, scene_of(shot, [spawn("collision")], 1, steps, **keys)
+        )
+        np.testing.assert_allclose(
+            1 - children["age"], [0.1, 0.3, 5 / 12, 0.5, 0.7, 0.9], atol=1e-4
+        )
         assert parents["hits"].tolist() == [6]
         np.testing.assert_allclose(parents["hit_P"], [[0.5, -0.08, 0]], atol=1e-4)
 
@@ -90,8 +105,12 @@ def resting_places(lodestone):
     bowl = sheet(24, lambda x, z: 0.2 * (x * x + z * z), 6)
     return {
         "slope": [{"type": "plane", "normal": [0.3, 1, 0]}],
-        "shallow groove": [{"type": "plane", "normal": [x, 1, 0]} for x in (0.3, -0.3)],
-        "steep funnel": [{"type": "plane", "normal": [3, 1, 0], "rotate": [0, y, 0]} for y in (0, 120, 240)],
+        "shallow groove": [
+            {"type": "plane", "normal": [x, 1, 0], "center": [0.5, 0, 0]} for x in (0.3, -0.3)
+        ],
+        "steep funnel": [
+            {"type": "plane", "normal": [3, 1, 0], "rotate": [0, y, 0]} for y in (0, 120, 240)
+        ],
         "bowl": [{"type": "sphere", "inside": True, "radius": 3, "center": [0, 3, 0]}],
         "lift": [{"type": "plane", "center": lift, "rotate": spin}],
         "paddle": [{"type": "plane"}, {"type": "box", "size": [6, 2, 0.1], "rotate": spin}],
@@ -100,7 +119,10 @@ def resting_places(lodestone):
     }
 
 
-PLACES = ["slope", "shallow groove", "steep funnel", "bowl", "lift", "paddle", "mesh bowl", "mesh lift"]
+PLACES = usual_then_slow(
+    ["shallow groove", "paddle", "mesh bowl"],
+    ["slope", "steep funnel", "bowl", "lift", "mesh lift"],
+)
 
 
 @pytest.mark.parametrize("place", PLACES)
@@ -112,8 +134,9 @@ def test_resting_and_sliding_spawn_nothing(plain_lodestone, place):
         scene = scene_of(drops, [spawn("collision")], 5, steps, colliders=colliders)
         _, children = outcome(plain_lodestone, scene)
         assert len(children) >= 100
+        # Swings across the groove are impacts, and end within four seconds.
         # The paddle may strike a particle, or come back to it, but not in every step.
-        late = np.bincount(children["parent"][children["age"] < 2], minlength=1)
+        late = np.bincount(children["parent"][children["age"] < 1], minlength=1)
         assert late.max() <= (10 if place == "paddle" else 0), steps
 
 
@@ -142,14 +165,25 @@ def test_every_kind_of_death_spawns_and_the_dead_hit_nothing(lodestone, staged):
         1,
         1,
         forces=[],
-        colliders=[{"type": "box", "kill": True, "center": [0, -0.5, 0]}, {"type": "box", "bounce": 1}],
+        colliders=[
+            {"type": "box", "kill": True, "center": [0, -0.5, 0]},
+            {"type": "box", "bounce": 1},
+        ],
         kernels=[{"kernel": "kill.glsl", "only": "parents"}],
         attractors=[{"position": [6, 0.5, 0], "kill_radius": 0.1}],
         field=False,
     )
     scene["colliders"][1] |= {"center": [10.5, -0.5, 0], "size": [5, 1, 1]}
     _, children = outcome(lodestone, scene, env=tuning(staged=staged))
-    assert children[["parent", "source"]].tolist() == [(0, 1), (0, 2), (1, 1), (2, 1), (3, 1), (4, 1), (4, 2)]
+    assert children[["parent", "source"]].tolist() == [
+        (0, 1),
+        (0, 2),
+        (1, 1),
+        (2, 1),
+        (3, 1),
+        (4, 1),
+        (4, 2),
+    ]
     np.testing.assert_allclose(children["P"][:, 1], [0, 0, -1, -1, 0.6, 0.6, 0], atol=1e-5)
 
 
@@ -163,33 +197,51 @@ def test_a_trail_is_laid_evenly_along_a_life(lodestone):
         np.testing.assert_allclose(trail["age"][:50], 5 / 6 - lived[:50, 0], atol=1e-6)
 
 
-@pytest.mark.parametrize("moves", [False, True])
+@pytest.mark.parametrize("moves", [0, 1])
 def test_children_stay_on_their_parents_side_of_a_mesh(plain_lodestone, moves):
     """Parents bounce and slide in a closed mesh, and their children are flung every way."""
     vertices, triangles = ball(12)
     center = {"keys": [[0, [0, 0, 0]], [1, [moves, 2 * moves, 0]]]}
-    cage = mesh_collider(plain_lodestone, vertices, triangles, center=center if moves else [0, 0, 0])
+    cage = mesh_collider(
+        plain_lodestone, vertices, triangles, center=center if moves else [0, 0, 0]
+    )
     flung = {"velocity_spread": 20, "inherit_velocity": 1}
-    children = [spawn("collision", **flung), spawn("life", rate=20, **flung), spawn("death", **flung)]
-    scene = scene_of({"count": 300, "velocity_spread": 9, "life": {"min": 0.2, "max": 1}}, children, 1, 12)
+    children = [
+        spawn("collision", **flung),
+        spawn("life", rate=20, **flung),
+        spawn("death", **flung),
+    ]
+    scene = scene_of(
+        {"count": 300, "velocity_spread": 9, "life": {"min": 0.2, "max": 1}}, children, 1, 12
+    )
     _, children = outcome(plain_lodestone, scene | {"colliders": [cage]})
     assert np.bincount(children["source"])[1:].min() >= 300
     assert is_inside(children["P"], vertices + [moves, 2 * moves, 0], triangles).all()
 
 
 def test_children_inherit_what_is_asked_and_take_keys_of_their_time(lodestone):
-    parents = {"count": 20, "life": {"min": 0.1, "max": 0.9}, "color": {"min": 0, "max": [1, 0.5, 1]}}
+    parents = {
+        "count": 20,
+        "life": {"min": 0.1, "max": 0.9},
+        "color": {"min": 0, "max": [1, 0.5, 1]},
+    }
     parents |= {"radius": {"min": 1, "max": 2}, "attributes": {"heat": {"min": 0, "max": 1}}}
-    child = spawn("death", color=0.5, inherit=["Cd", "pscale", "heat"], mass={"keys": [[0, 1], [1, 2]]})
+    child = spawn(
+        "death", color=0.5, inherit=["Cd", "pscale", "heat"], mass={"keys": [[0, 1], [1, 2]]}
+    )
     scene = scene_of(parents, [child | {"from": 0.3, "until": 0.7}], 1, 1000)
     scene["attributes"] = {"heat": {"type": "float"}, "cold": {"type": "float", "default": 3}}
-    scene["output"] = {"attributes": ["P", "source", "parent", "life", "Cd", "pscale", "mass", "heat", "cold"]}
+    scene["output"] = {
+        "attributes": ["P", "source", "parent", "life", "Cd", "pscale", "mass", "heat", "cold"]
+    }
     first = lodestone.bake(scene)[0]
     _, children = outcome(lodestone, scene)
     assert children["parent"].tolist() == np.flatnonzero(np.abs(first["life"] - 0.5) < 0.2).tolist()
     theirs = first[children["parent"]]
     np.testing.assert_array_equal(children["Cd"], theirs["Cd"] / 2)
-    assert children[["pscale", "heat", "cold"]].tolist() == theirs[["pscale", "heat", "cold"]].tolist()
+    assert (
+        children[["pscale", "heat", "cold"]].tolist() == theirs[["pscale", "heat", "cold"]].tolist()
+    )
     np.testing.assert_allclose(children["mass"], 1 + theirs["life"], atol=1e-3)
 
 
@@ -197,12 +249,18 @@ def chain_reaction(count=2, life=0.1):
     again = {"name": "cells", "spawn": {"from": ["seed", "cells"], "on": "death"}}
     return {
         "time": {"frames": 240},
-        "particles": [{"name": "seed", "count": 1, "life": 0.1}, again | {"count": count, "life": life}],
+        "particles": [
+            {"name": "seed", "count": 1, "life": 0.1},
+            again | {"count": count, "life": life},
+        ],
     }
 
 
 def test_generations_can_follow_each_other_within_a_step(lodestone):
-    scene = chain_reaction() | {"time": {"frames": 2, "fps": 1 / 0.85}, "output": {"attributes": SHOWN}}
+    scene = chain_reaction() | {
+        "time": {"frames": 2, "fps": 1 / 0.85},
+        "output": {"attributes": SHOWN},
+    }
     last = lodestone.bake(scene)[1]
     assert last["id"].tolist() == list(range(255, 511))
     assert last["parent"].tolist() == np.repeat(range(127, 255), 2).tolist()
@@ -213,7 +271,7 @@ def test_generations_can_follow_each_other_within_a_step(lodestone):
     ("scene", "code", "words"),
     [
         (chain_reaction() | {"max_particles": 1000}, 5, "frame 24: 1024 particles would be alive"),
-        (chain_reaction(count=16_000), 3, "spawns from itself without end"),
+        (chain_reaction(count=45_000), 3, "spawns from itself without end"),
         (chain_reaction(count=1, life=1e-9), 5, "generations are born within one step"),
     ],
     ids=["max_particles", "memory", "generations"],
@@ -222,8 +280,9 @@ def test_an_endless_chain_stops_and_leaves_its_frames_whole(plain_lodestone, sce
     plain_lodestone.write("s.json", scene)
     assert words in plain_lodestone("run", "s.json", "-o", "out", code=code).stderr
     assert len(list((plain_lodestone.folder / "out").glob("*.ply"))) >= 3
-    report = plain_lodestone("verify", "out", "--json", code=None).stdout
-    assert "damaged" not in report.replace('"damaged": []', "")
+    plain_lodestone("run", "s.json", "-o", "whole", "--frames", "0-2")
+    whole = frame_files(plain_lodestone.folder / "whole")
+    assert whole.items() <= frame_files(plain_lodestone.folder / "out").items()
 
 
 def test_a_dry_run_says_what_it_cannot_foresee(lodestone):

@@ -21,10 +21,17 @@ def busy(lodestone, seed):
     """Three generations by all three kinds of event, and by the seed, what else may meet them."""
     dice = np.random.default_rng(seed)
     lodestone.write("born.glsl", main("pscale[id] = 0.01 + 0.02 * lodestone_random(1u);"))
-    lodestone.write("hurt.glsl", main("if (TDIn_hits() > 2) lodestone_kill(); Cd[id] = abs(TDIn_hit_N());"))
+    lodestone.write(
+        "hurt.glsl", main("if (TDIn_hits() > 2) lodestone_kill(); Cd[id] = abs(TDIn_hit_N());")
+    )
     brief = {"life": {"min": 0.01, "max": 0.2}, "velocity_spread": 2, "inherit_velocity": 0.5}
     rain = {"name": "rain", "shape": {"type": "box", "center": dice.uniform(0.4, 0.6, 3).tolist()}}
-    rain |= {"rate": {"keys": [[0, 900], [0.3, 100]]}, "speed": 6, "direction": [0, -1, 0], "cone_angle": 50}
+    rain |= {
+        "rate": {"keys": [[0, 900], [0.3, 100]]},
+        "speed": 6,
+        "direction": [0, -1, 0],
+        "cone_angle": 50,
+    }
     scene = {
         "seed": seed,
         "time": {"frames": 9, "substeps": 2},
@@ -37,10 +44,14 @@ def busy(lodestone, seed):
         "forces": [{"type": "gravity"}, {"type": "drag", "only": "mist", "from": 0.1}],
         "colliders": [{"type": "plane"}, {"type": "sphere", "radius": 0.4, "only": "rain"}],
         "kernels": [{"kernel": "born.glsl", "when": "birth"}, {"kernel": "hurt.glsl"}],
-        "output": {"attributes": ["P", "v", "id", "age", "Cd", "pscale", "source", "parent", "orient"]},
+        "output": {
+            "attributes": ["P", "v", "id", "age", "Cd", "pscale", "source", "parent", "orient"]
+        },
     }
     if seed == 1:
-        scene["colliders"].append(mesh_collider(lodestone, *ball(9), size=0.3, center=[0.8, 0, 0.8]))
+        scene["colliders"].append(
+            mesh_collider(lodestone, *ball(9), size=0.3, center=[0.8, 0, 0.8])
+        )
         scene |= {"integrator": "adaptive", "tolerance": 0.01, "precision": "extended"}
         scene |= {"attractors": [{"position": [0.5, 0.2, 0.5], "kill_radius": 0.1}]}
     if seed == 2:
@@ -67,7 +78,9 @@ def test_nor_do_frames_or_a_resume_matter(lodestone, seed):
     lodestone.write("s.json", scene)
     lodestone("run", "s.json", "-o", "whole")
     lodestone("run", "s.json", "-o", "parts", "--frames", "0-4", "--checkpoint-every", 4)
-    resumed = lodestone("run", "s.json", "-o", "parts", "--resume", "--json", env=tuning(event_room=3))
+    resumed = lodestone(
+        "run", "s.json", "-o", "parts", "--resume", "--json", env=tuning(event_room=3)
+    )
     assert resumed.json["bakes"][0]["resumed_from"] == 4
     assert frame_files(lodestone.folder / "parts") == frame_files(lodestone.folder / "whole")
     rarely = lodestone.bake(scene | {"time": {"frames": 2, "substeps": 16, "fps": 3}})
@@ -79,6 +92,8 @@ def test_memory_follows_the_living(lodestone):
         sparks = {"spawn": {"from": "shells", "on": "death"}, "count": 50, "life": 0.1}
         shells = {"name": "shells", "rate": 2400, "life": 0.1}
         lodestone.write("s.json", {"time": {"frames": frames}, "particles": [shells, sparks]})
-        return lodestone("run", "s.json", "--frames", frames - 1, "--force", "--json").json["device_bytes"]
+        return lodestone("run", "s.json", "--frames", frames - 1, "--force", "--json").json[
+            "device_bytes"
+        ]
 
     assert device_bytes(200) == device_bytes(12)
