@@ -1,8 +1,8 @@
 // The contacts that one particle has had in this step, and which of them were impacts.
 //
 // A contact is no impact if the particle is resting or sliding on that surface. That takes memory:
-// `support` and `old_support` are the normals of the last two surfaces that it could not hop from for
-// two steps. Each is halved in every step that does not renew it, and forgotten in the third.
+// `supports` has the normals of the last two surfaces that it could not hop from for two steps. Each is
+// halved in every step that does not renew it, and forgotten in the third.
 
 // A place on the particle's path.
 struct LsBump {
@@ -32,12 +32,22 @@ void ls_raw_add_bump(LsBump bump) {
     ls_raw_bumps[ls_log.count - 1] = bump;
 }
 
-vec3 ls_faded(vec3 support) {
-    return dot(support, support) > 0.1 ? 0.5 * support : vec3(0.0);
+// Half a word: five bits for each component, and one for having been renewed. Zero for none.
+uint ls_pack_support(vec3 support) {
+    float square = dot(support, support);
+    if (square < 0.1)
+        return 0u;
+    uvec3 parts = uvec3(ivec3(support * (square > 0.5 ? 15.0 : 30.0) + 16.5));
+    return parts.x | parts.y << 5 | parts.z << 10 | uint(square > 0.5) << 15;
+}
+
+vec3 ls_faded_support(uint bits) {
+    vec3 parts = vec3(ivec3(uvec3(bits, bits >> 5, bits >> 10) & 31u) - 16);
+    return bits == 0u ? vec3(0.0) : parts * (bits >> 15 != 0u ? 1.0 / 30.0 : 1.0 / 60.0);
 }
 
 void ls_begin_log(LsParticle particle) {
-    ls_log = LsLog(0, ls_faded(particle.support), ls_faded(particle.old_support));
+    ls_log = LsLog(0, ls_faded_support(particle.supports & 0xFFFFu), ls_faded_support(particle.supports >> 16));
 }
 
 #if LS_COLLIDES

@@ -131,8 +131,7 @@ void ls_count_hits(inout LsParticle particle, LsFate fate) {
             particle.hit_N = bump.normal;
         }
     }
-    particle.support = ls_log.support;
-    particle.old_support = ls_log.old_support;
+    particle.supports = ls_pack_support(ls_log.support) | ls_pack_support(ls_log.old_support) << 16;
 }
 
 void ls_follow_path(inout LsParticle particle, int each) {

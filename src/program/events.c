@@ -22,7 +22,7 @@ enum {
 };
 
 static bool counts_hits(const Program *program) {
-    return slots_have(program->layout.state.slots, SLOT_SUPPORT);
+    return slots_have(program->layout.state.slots, SLOT_SUPPORTS);
 }
 
 bool events_follow_paths(const Program *program) {
@@ -164,8 +164,8 @@ void events_add_path(Lister *lister) {
     stage.declare = declare_path;
     prepare_to_note(program, &stage);
     if (counts_hits(program))
-        stage.writes = slots_union(
-            stage.writes, SLOTS(SLOT_HITS, SLOT_HIT_P, SLOT_HIT_N, SLOT_SUPPORT, SLOT_OLD_SUPPORT));
+        stage.writes =
+            slots_union(stage.writes, SLOTS(SLOT_HITS, SLOT_HIT_P, SLOT_HIT_N, SLOT_SUPPORTS));
     lister_add_now(lister, stage);
 }
 

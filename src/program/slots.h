@@ -37,9 +37,8 @@ typedef enum Slot {
     SLOT_HITS,
     SLOT_HIT_P,
     SLOT_HIT_N,
-    SLOT_SUPPORT, /* the surfaces that it has lately rested on; see contact_log.glsl */
-    SLOT_OLD_SUPPORT,
-    SLOT_FIT, /* these three are of grains; see contacts.glsl */
+    SLOT_SUPPORTS, /* the surfaces that it has lately rested on; see contact_log.glsl */
+    SLOT_FIT,      /* these three are of grains; see contacts.glsl */
     SLOT_SHIFT,
     SLOT_TOUCHES,
     SLOT_HOST, /* and these of particles that have stuck; see collider_stick.glsl */

@@ -96,7 +96,9 @@ static void size_copies(Snapshots *ring, uint64_t rows, uint64_t row_bytes, uint
     uint64_t affordable =
         plan->snapshot_bytes / size_min(ring->count, FEWEST_GROWN_COPIES) / row_bytes;
     uint64_t ahead = size_max(size_min(MOST_GROWTH * rows, affordable), rows + rows / 4);
-    ring->copy_bytes = row_bytes * size_max(size_min(ahead, plan->peak_rows), rows) + extra_bytes;
+    ring->copy_bytes =
+        row_bytes * (rows > plan->peak_rows ? ahead : size_min(ahead, plan->peak_rows)) +
+        extra_bytes;
     ring->copy_count = size_min(plan->snapshot_bytes / ring->copy_bytes, ring->count);
     uint64_t largest =
         size_max(gpu_info(ring->engine->gpu)->limits.storage_bytes, LARGEST_COPY_BYTES);

@@ -138,6 +138,7 @@ static Status append_children(const Spawner *spawner, int64_t step, Error *error
         first_event += events;
     }
     emitter_flush(spawner->emitter);
+    gpu_start(engine->gpu); /* which has been idle since the step ended */
     return STATUS_OK;
 }
 
