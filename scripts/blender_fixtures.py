@@ -266,7 +266,8 @@ def main() -> None:
     shutil.rmtree(FOLDER, ignore_errors=True)
     FOLDER.mkdir()
     truth = export_shot() | export_blurred()
-    np.savez_compressed(FOLDER / "truth.npz", **{k: np.float32(v) for k, v in truth.items()})
+    arrays: dict[str, Any] = {name: np.float32(values) for name, values in truth.items()}
+    np.savez_compressed(FOLDER / "truth.npz", **arrays)
 
 
 if __name__ == "__main__":

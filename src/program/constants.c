@@ -1,8 +1,8 @@
 #include "program/constants.h"
 
 #include "program/colliders.h"
-#include "program/flows.h"
 #include "program/events.h"
+#include "program/flows.h"
 #include "program/program.h"
 #include "program/shapes.h"
 #include "scene/descriptors.h"

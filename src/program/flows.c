@@ -31,7 +31,8 @@ static void declare(const Program *program, Glsl *glsl) {
         change |= shape_deforms(&force->shape);
         shift |= prop_voxels_shift(force->shape.input.clip);
         if (force_flow(force) == FLOW_WIND)
-            glsl_add_item(glsl, "%uu, %uu", program->constants.force_at[i], program->constants.scopes.of_forces[i]);
+            glsl_add_item(glsl, "%uu, %uu", program->constants.force_at[i],
+                          program->constants.scopes.of_forces[i]);
     }
     glsl_define(glsl, "FLOWS_CHANGE", change);
     glsl_define(glsl, "FLOWS_SHIFT", shift);
@@ -59,7 +60,8 @@ bool flows_prepare_stage(const Scene *scene, const Force *force, Stage *stage) {
 bool flows_add_winds(Lister *lister) {
     const Scene *scene = lister->program->scene;
     Stage stage = {"advect", .function = "ls_apply_winds", .subjects = FOR_MOVING,
-                   .reads = SLOTS(SLOT_START_P, SLOT_START_V, SLOT_GROUP), .writes = SLOTS(SLOT_P, SLOT_V)};
+                   .reads = SLOTS(SLOT_START_P, SLOT_START_V, SLOT_GROUP),
+                   .writes = SLOTS(SLOT_P, SLOT_V)};
     for (size_t i = 0; i < scene->force_count; i++)
         if (force_flow(&scene->forces[i]) == FLOW_WIND)
             add_sampling(&scene->forces[i], 1, &stage);
@@ -80,8 +82,8 @@ void flows_add_velocities(Lister *lister) {
                        STAGE_MOVE,
                        "ls_carry",
                        lister->program->constants.force_at[i],
-  .scope_at = lister->program->constants.scopes.of_forces[i],
- .subjects = FOR_MOVING,
+                       .scope_at = lister->program->constants.scopes.of_forces[i],
+                       .subjects = FOR_MOVING,
                        .moment = LS_START,
                        .moments = 1U << LS_START | (evaluations > 1) << LS_MIDDLE |
                                   (evaluations > 2) << LS_END,

@@ -48,7 +48,8 @@ static void call_for_each(const PassSource *source, const Stage *stage, Text *te
     if (stage->form == STAGE_KERNEL && stage->scope_at != 0)
         text_printf(text, "if (ls_is_in_scope(LS_THIS.group, %uu)) ", stage->scope_at);
     if (stage->form == STAGE_MOVE && stage->scope_at != 0)
-        text_printf(text, "if (ls_scope_weight(LS_THIS, LS_THIS.start_P, %uu) >= 0.5) ", stage->scope_at);
+        text_printf(text, "if (ls_scope_weight(LS_THIS, LS_THIS.start_P, %uu) >= 0.5) ",
+                    stage->scope_at);
     if (stage->form == STAGE_KERNEL)
         text_printf(text, "LS_RUN_KERNEL(ls_kernel_%u)", stage->argument);
     else if (stage->form == STAGE_FORCE && stage->scope_at != 0)

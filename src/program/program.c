@@ -3,8 +3,8 @@
 #include "program/adaptive.h"
 #include "program/advice.h"
 #include "program/diagnostics.h"
-#include "program/prop_voxels.h"
 #include "program/events.h"
+#include "program/prop_voxels.h"
 #include "scene/load.h"
 
 #include <stdio.h>

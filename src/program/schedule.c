@@ -236,7 +236,8 @@ static Pass birth_pass(const Program *program, const Schedule *schedule, uint32_
         pass.adds_pull[pull] = program->features.orbits && program->pulls[pull].used;
     pass.runs_kernels = program->features.kernels_with[KERNEL_BIRTH] > 0;
     for (size_t i = 0; i < program->scene->kernel_count; i++)
-        pass.reads_props |= features_kernel_role(program, i) == KERNEL_BIRTH && program->kernels[i]->reads_samplers;
+        pass.reads_props |=
+            features_kernel_role(program, i) == KERNEL_BIRTH && program->kernels[i]->reads_samplers;
     bool sums_field = program->features.orbits && program->features.field;
     pass.reads_attractors = sums_field || pass.runs_kernels;
     pass.cost = program->features.kernels_with[KERNEL_BIRTH] * BIRTH_KERNEL_COST;

@@ -1,8 +1,8 @@
 #include "program/stages.h"
 
 #include "program/colliders.h"
-#include "program/flows.h"
 #include "program/events.h"
+#include "program/flows.h"
 #include "program/generate.h"
 #include "program/grids.h"
 #include "program/shapes.h"

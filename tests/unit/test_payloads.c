@@ -2,7 +2,6 @@
  * get alone. */
 #include "scenes.h"
 
-#include "program/geometry.h"
 #include "program/sources.h"
 #include "sim/payloads.h"
 
@@ -42,7 +41,7 @@ static uint32_t pack_singly(const Scene *scene, const Source *source, uint64_t p
                             uint32_t stride, uint32_t count, uint32_t *words) {
     uint32_t each = sources_payload_words(scene, source);
     for (size_t i = 0; i < count; i++)
-        geometry_pack_births(scene, source, place + i * stride, stride, 1, words + i * each);
+        sources_pack_payloads(scene, source, place + i * stride, stride, 1, words + i * each);
     return count * each;
 }
 
