@@ -77,12 +77,12 @@ class Lodestone:
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return path
 
-    def bake(self, scene, *arguments, env=None):
+    def bake(self, scene, *arguments, **options):
         """Bakes a scene as npy into a new folder, and returns {frame number: structured array}."""
         self.bakes += 1
         self.write("scene.json", scene)
         out = self.folder / f"bake{self.bakes}"
-        self("run", "scene.json", "-o", out, "--format", "npy", *arguments, env=env)
+        self("run", "scene.json", "-o", out, "--format", "npy", *arguments, **options)
         frames = {int(path.name.split(".")[-2]): np.load(path) for path in out.glob("*.npy")}
         return dict(sorted(frames.items()))
 

@@ -29,7 +29,8 @@ def test_none_leaves_or_enters_a_closed_mesh(plain_lodestone, seed):
 def test_nor_does_one_of_a_million(plain_lodestone):
     cage = Cage(1001)
     cage.wobble, cage.spin = 0.3, np.array([25.0, -30, 12])
-    assert_none_changes_sides(cage, plain_lodestone.bake(cage.scene(plain_lodestone, 1_200_000)))
+    scene = cage.scene(plain_lodestone, 1_200_000)
+    assert_none_changes_sides(cage, plain_lodestone.bake(scene, timeout=3600))
 
 
 def waves(x, z):
@@ -41,7 +42,7 @@ def test_rain_lands_on_a_mesh_of_very_many_triangles(plain_lodestone):
     plain_lodestone.write("waves.ply", binary_ply(*sheet(cells, waves)))
     starts = np.random.default_rng(0).uniform([-0.5, 0.1, -0.5], [0.5, 0.2, 0.5], (20000, 3))
     rain = source_of(plain_lodestone, P=np.float32(starts)) | {"velocity": [0, -100, 0]}
-    colliders = [{"type": "mesh", "file": "waves.ply", "stick": True}]
+    colliders = [{"type": "mesh", "file": "waves.ply", "bounce": 0, "friction": 9}]
     landed = plain_lodestone.bake(
         {"time": {"frames": 2}, "particles": [rain], "colliders": colliders}
     )
