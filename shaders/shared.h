@@ -66,7 +66,7 @@
 #define LS_CONSTANT_FIXED_VECTORS 4
 
 /* A scope's vectors. The first word of the first has the groups that it acts on in this step. A
- * force's has then the share of the step for which it does, and whether a region follows. */
+ * force's has then the share of the step at which it begins, whether a region follows, and where it ends. */
 #define LS_SCOPE_SUM 1U /* an acceleration; or a wind times its strength, and that strength */
 #define LS_SCOPE_VECTORS 2U
 #define LS_REGION_MIDDLE 2U /* and the fade */

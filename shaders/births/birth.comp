@@ -331,6 +331,12 @@ void ls_set_identity(inout LsParticle particle, uint run) {
     particle.group = ls_sources[ls_source + LS_SOURCE_GROUP];
     particle.birth_step = int(ls_births[run + LS_RUN_STEP]);
     particle.birth_lag = ls_birth_lag(run);
+#if LS_SPAWNS
+    if (ls_event != LS_NONE && particle.birth_lag >= ls_dt()) { // it starts with the next, as a burst would
+        particle.birth_step++;
+        particle.birth_lag = 0.0;
+    }
+#endif
     particle.age = ls_age(particle, particle.birth_step);
 }
 

@@ -29,8 +29,7 @@ LsFate ls_find_fate(LsParticle particle, bool caught) {
 }
 
 #if LS_SPAWNS
-// Between contacts a path is straight. In free flight it is the integrator's parabola, unless that
-// might bulge through a mesh.
+// Between contacts a path is straight, unless the host knows it for a parabola.
 LsBump ls_passing_at(LsParticle particle, float share) {
     vec4 from = vec4(particle.origin, ls_share_missed(particle));
     LsBump to = LsBump(vec4(particle.P, 1.0), vec3(0.0), 0.0, particle.v, 0.0);
@@ -92,6 +91,14 @@ uvec2 ls_possible_events(LsParticle particle, LsFate fate, uint trigger, float r
     return uvec2(ls_children_by(ls_time_lived(particle, ls_step), rate), ls_children_by(lived, rate));
 }
 
+// Where a child that is not swept until the step has ended is still on its parent's side of all that moves.
+vec3 ls_refuge(LsParticle particle, LsFate fate) {
+    if (!fate.caught)
+        return particle.P;
+    LsBump last = ls_raw_bump(ls_log.count - 1);
+    return last.event.xyz + last.normal * (last.level * (1.0 - last.event.w) * ls_dt());
+}
+
 // `triggers` has a bit for each kind that is wanted.
 void ls_note_events(LsParticle particle, int each, LsFate fate, uint triggers) {
     for (uint spawn = 0u; spawn < LS_HIDDEN(uint(LS_SPAWNS)); spawn++) {
@@ -106,6 +113,8 @@ void ls_note_events(LsParticle particle, int each, LsFate fate, uint triggers) {
             LsBump bump = hit || (fate.caught && !along) ? ls_raw_bump(hit ? int(number) : ls_log.count - 1)
                                                          : ls_passing_at(particle, share);
             share = hit ? bump.event.w : share;
+            if (LS_CHILDREN_ARE_OVERTAKEN == 1)
+                bump.event.xyz = ls_refuge(particle, fate);
             hits += uint(bump.impact > 0.0);
             bool counts = !hit || (bump.impact > 0.0 && bump.impact >= when.x && share <= fate.share);
             if (counts && share >= when.z && share < when.w)

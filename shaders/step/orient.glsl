@@ -42,7 +42,10 @@ void ls_align(inout LsParticle particle, vec3 velocity) {
 }
 
 void ls_orient(inout LsParticle particle) {
-    ls_align(particle, LS_MOVED_BY_KERNELS == 1 ? particle.motion : particle.v);
+    vec3 velocity = LS_MOVED_BY_KERNELS == 1 ? particle.motion : particle.v;
+    // What a surface leaves of a resting particle's velocity is rounding, and points anywhere.
+    if (LS_MAY_REST == 0 || ls_size(velocity) * ls_dt() > 1e-7 * (ls_size(particle.P) + 1e-2))
+        ls_align(particle, velocity);
     float rate = length(particle.turning.xyz), angle = 0.5 * rate * particle.h;
 #if LS_MAY_STICK
     angle = particle.host != 0u ? 0.0 : angle;

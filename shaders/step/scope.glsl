@@ -17,7 +17,9 @@ float ls_region_weight(vec3 point, uint at) {
 // How much of a force the particle feels at `point`.
 float ls_scope_weight(LsParticle particle, vec3 point, uint at) {
     uvec4 gate = ls_value_words(ls_moment, at);
-    float share = (gate.x & particle.group) != 0u ? ls_raw_float(gate.y) : 0.0;
+    float born = ls_step == particle.birth_step ? particle.birth_lag / ls_dt() : 0.0;
+    float lasts = ls_raw_float(gate.w) - max(ls_raw_float(gate.y), born);
+    float share = (gate.x & particle.group) != 0u && lasts > 0.0 ? lasts / (1.0 - born) : 0.0;
     return gate.z != 0u && share > 0.0 ? share * ls_region_weight(point, at) : share;
 }
 

@@ -71,6 +71,9 @@ static const char *refuse_write(Translation *translation, uint32_t at, const cha
                                 const AttributeField *field) {
     if (field->bits >> BUILTIN_ID & 1)
         return "cannot be written: a particle keeps its id for life";
+    if (field->bits >> OFFERED_FIRST_BIT)
+        return "cannot be written: the engine keeps it; for one of your own, declare it in the "
+               "scene's \"attributes\"";
     if (field->role == ROLE_NEIGHBORS)
         return "cannot be written: the search for neighbours fills it";
     if (field->length > 1 && row_reads_is_own(translation, at + 2))

@@ -90,8 +90,10 @@ static double decode_any(double encoded) {
     if (encoded <= 1 || !isfinite(encoded))
         return encoded <= 1 ? srgb_decode(encoded) : encoded;
     double base = (encoded + 0.055) / 1.055, scale = 1;
-    for (; base > 1; base /= 32)
+    while (base > 1) {
+        base /= 32;
         scale *= 4096;
+    }
     double root = base * base < 0.008 ? fifth_root(base * base * 32) / 2 : fifth_root(base * base);
     return scale * base * base * root;
 }

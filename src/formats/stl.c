@@ -28,7 +28,7 @@ typedef struct Welder {
 
 static uint32_t *find_slot(const Welder *welder, const void *point) {
     size_t mask = welder->slot_count - 1, at = hash_bytes(point, POINT_BYTES) & mask;
-    for (; welder->slots[at] != 0; at = (at + 1) & mask)
+    for (; welder->points.bytes && welder->slots[at] != 0; at = (at + 1) & mask)
         if (memcmp(welder->points.bytes + (size_t)(welder->slots[at] - 1) * POINT_BYTES, point,
                    POINT_BYTES) == 0)
             break;

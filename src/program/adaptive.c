@@ -43,7 +43,7 @@ static void list_columns(const Scene *scene, Glsl *glsl) {
 static bool forces_are_pairs(const Program *program) {
     const Features *has = &program->features;
     return program->pulls[PULL_NBODY].few && program->scene->force_count == 1 && !has->field &&
-           has->kernels_with[KERNEL_LATE] == program->scene->kernel_count;
+           !features_kernels_push(has);
 }
 
 /* Does a force see only the floats of P? No piece is short enough to get under their rounding. */
@@ -81,7 +81,7 @@ void adaptive_add_stages(Lister *lister) {
     stages_add_evaluation(lister, LS_WITHIN);
     if (lister->has->drag)
         lister_add_now(lister, (Stage){"drag", STAGE_FORCE, "ls_air_force", LS_CONSTANT_AIR,
-                                       .reads = SLOTS(SLOT_P, SLOT_V, SLOT_MASS, SLOT_GROUP),
+                                       .reads = SLOTS(SLOT_P, SLOT_V, SLOT_MASS, SCOPE_SLOTS),
                                        .writes = SLOTS(SLOT_FORCE)});
     lister_add(lister, (Stage){"extrapolate", .function = "ls_extrapolate",
                                .reads = SLOTS(SLOT_FORCE, SLOT_MASS, SLOT_PULL_LOW),

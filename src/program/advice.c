@@ -6,7 +6,8 @@
 #include "scene/descriptors.h"
 
 static bool writes(const Program *program, size_t kernel, Builtin attribute) {
-    return (program->kernels[kernel]->writes & frame_mask_of(attribute)) != 0;
+    return features_kernel_role(program, kernel) != KERNEL_BIRTH &&
+           (program->kernels[kernel]->writes & frame_mask_of(attribute)) != 0;
 }
 
 static void warn_of_moving_twice(const Program *program, const Reporter *reporter) {
@@ -187,6 +188,16 @@ static void warn_of_lost_masses(const Program *program, const Reporter *reporter
     }
 }
 
+static void warn_of_immortal_parents(const Program *program, const Reporter *reporter) {
+    const Scene *scene = program->scene;
+    for (size_t i = 0; i < scene->source_count && !program->features.deaths; i++)
+        if (source_spawns(&scene->sources[i]) && scene->sources[i].spawn.on == TRIGGER_DEATH)
+            report(reporter, REPORT_WARNING,
+                   "%s: particles[%zu].spawn.on: nothing spawns, as nothing dies; give the parents "
+                   "a \"life\"",
+                   scene->path, i);
+}
+
 void advice_give(const Program *program, const Reporter *reporter) {
     if (!reporter)
         return;
@@ -197,6 +208,7 @@ void advice_give(const Program *program, const Reporter *reporter) {
     warn_of_still_orbits(program, reporter);
     warn_of_raw_burst(program, reporter);
     warn_of_lost_masses(program, reporter);
+    warn_of_immortal_parents(program, reporter);
     advice_on_scale(program, reporter);
     advice_on_nbody(program, reporter);
 }

@@ -76,6 +76,10 @@ bool colliders_stick(const Scene *scene) {
     return any(scene, has_stick);
 }
 
+bool colliders_move(const Scene *scene) {
+    return any(scene, collider_moves);
+}
+
 bool colliders_have_moving_mesh(const Scene *scene) {
     return any(scene, is_moving_mesh);
 }
@@ -261,7 +265,7 @@ static void declare(const Program *program, Glsl *glsl) {
     glsl_define(glsl, "LOGS_CONTACTS", events_follow_paths(program));
     glsl_define(glsl, "LONE_PLANE", one_plane);
     glsl_define(glsl, "STICKS", colliders_stick(scene));
-    glsl_define(glsl, "COLLIDERS_MOVE", any(scene, collider_moves));
+    glsl_define(glsl, "COLLIDERS_MOVE", colliders_move(scene));
     for (size_t i = 0; i < COUNT_OF(files); i++)
         glsl_include(glsl, files[i].wanted ? files[i].file : NULL);
 }

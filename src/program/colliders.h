@@ -9,6 +9,7 @@ bool colliders_are_one_plane(const Scene *scene);
 /* Do particles meet some collider at their radius? Does some collider hold on to them? */
 bool colliders_use_radius(const Scene *scene);
 bool colliders_stick(const Scene *scene);
+bool colliders_move(const Scene *scene);
 bool colliders_have_moving_mesh(const Scene *scene);
 
 /* Those that are not meshes come first in the constants. */

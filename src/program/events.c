@@ -4,8 +4,8 @@
 #include "program/colliders.h"
 #include "program/generate.h"
 #include "program/lister.h"
-#include "program/mesh_colliders.h"
 #include "scene/births.h"
+#include "scene/descriptors.h"
 #include "scene/pack.h"
 #include "shaders/events/event_layout.h"
 
@@ -36,19 +36,12 @@ void events_lay_out_bequests(const Scene *scene, Columns *bequests) {
     columns_lay_out(scene, slots_of_attributes(inherited), bequests);
 }
 
-/* What a source gives itself is not inherited, but for a colour, which tints. */
-static bool gives(const Source *source, Slot slot) {
-    return slot >= SLOT_CUSTOM ? source->attributes[slot - SLOT_CUSTOM].given
-                               : (slot == SLOT_PSCALE && source->radius.given) ||
-                                     (slot == SLOT_MASS && source->mass.given);
-}
-
 uint32_t events_bequests_taken(const Program *program, const Source *source) {
     SlotSet inherited = slots_of_attributes(source->spawn.inherit);
     uint32_t taken = 0;
     for (uint32_t i = 0; i < program->bequests.count; i++) {
         Slot slot = program->bequests.items[i].slot;
-        taken |= (uint32_t)(slots_have(inherited, slot) && !gives(source, slot)) << i;
+        taken |= (uint32_t)slots_have(inherited, slot) << i;
     }
     return taken;
 }
@@ -104,6 +97,20 @@ void events_declare_births(const Program *program, Glsl *glsl) {
     glsl_include(glsl, "newborn_of_event.glsl");
 }
 
+/* Does all of a step's change of velocity come evenly, with nothing near that a bulge might cross?
+ */
+static bool flights_are_parabolas(const Program *program) {
+    const Scene *scene = program->scene;
+    const Features *has = &program->features;
+    bool even = scene->integrator != INTEGRATOR_EULER && scene->integrator != INTEGRATOR_DIRECT &&
+                scene->integrator != INTEGRATOR_NONE;
+    for (size_t i = 0; i < scene->force_count; i++)
+        even &= force_flow(&scene->forces[i]) == FLOW_NONE;
+    return even && scene->collider_count == 0 && !scene->contacts.wanted &&
+           !scene->max_speed.given && !has->drag &&
+           !slots_any(slots_common(has->kernel_writes, SLOTS(SLOT_P, SLOT_V)));
+}
+
 /* `collides` says that the pass is the one that has the colliders' functions. */
 static void declare_events(const Program *program, bool collides, Glsl *glsl) {
     const Scene *scene = program->scene;
@@ -114,9 +121,9 @@ static void declare_events(const Program *program, bool collides, Glsl *glsl) {
     glsl_define(glsl, "SPAWNS", (int64_t)scene->spawn_count);
     glsl_define_size(glsl, "SPAWNS_AT", program->constants.spawns_at);
     glsl_define(glsl, "SWEEPS_MOVING_MESHES", colliders_have_moving_mesh(scene));
-    glsl_define(glsl, "FLIGHTS_CURVE",
-                mesh_colliders_count(scene) == 0 && scene->integrator != INTEGRATOR_EULER &&
-                    scene->integrator != INTEGRATOR_DIRECT && scene->integrator != INTEGRATOR_NONE);
+    glsl_define(glsl, "FLIGHTS_CURVE", flights_are_parabolas(program));
+    glsl_define(glsl, "CHILDREN_ARE_OVERTAKEN",
+                !events_let_children_catch_up(program) && colliders_move(scene));
     declare_layout(program, glsl);
     if (collides)
         colliders_stage(program).declare(program, glsl);

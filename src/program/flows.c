@@ -60,7 +60,7 @@ bool flows_prepare_stage(const Scene *scene, const Force *force, Stage *stage) {
 bool flows_add_winds(Lister *lister) {
     const Scene *scene = lister->program->scene;
     Stage stage = {"advect", .function = "ls_apply_winds", .subjects = FOR_MOVING,
-                   .reads = SLOTS(SLOT_START_P, SLOT_START_V, SLOT_GROUP),
+                   .reads = SLOTS(SLOT_START_P, SLOT_START_V, SCOPE_SLOTS),
                    .writes = SLOTS(SLOT_P, SLOT_V)};
     for (size_t i = 0; i < scene->force_count; i++)
         if (force_flow(&scene->forces[i]) == FLOW_WIND)

@@ -19,7 +19,8 @@ void lister_add(Lister *lister, Stage stage) {
     assert(routine->end < MAX_STAGES);
     if (stage.subjects == FOR_EXISTING)
         stage.reads = slots_union(stage.reads, SLOTS(SLOT_ID, SLOT_BIRTH_STEP));
-    slots_add(&stage.reads, SLOT_GROUP, stage.scope_at != 0);
+    if (stage.scope_at != 0)
+        stage.reads = slots_union(stage.reads, SLOTS(SCOPE_SLOTS));
     slots_add(&stage.reads, SLOT_H, stage.subjects == FOR_MOVING);
     slots_add(&stage.reads, SLOT_INSTANT, stage.moments != 0 && stage.moment == LS_WITHIN);
     stage.sets = with_low_parts(scene, stage.sets);

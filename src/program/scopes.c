@@ -78,7 +78,8 @@ static void pack_force(const Scene *scene, const Force *force, const Moment *mom
     const ForceDescriptor *descriptor = force_descriptor(force);
     Window window = window_of(scene, &force->scope, moment);
     words[0] = groups_of(&force->scope);
-    words[1] = pack_float(fmax(fmin(window.until, 1) - fmax(window.from, 0), 0));
+    words[1] = pack_float(fmax(window.from, 0));
+    words[3] = pack_float(fmin(window.until, 1));
     words[2] = force->region.given;
     ForceSums sums = {0};
     if (descriptor->sum)

@@ -18,6 +18,9 @@ typedef struct ScopeTable {
     bool varies;
 } ScopeTable;
 
+/* What a stage reads to weigh a force. */
+#define SCOPE_SLOTS SLOT_GROUP, SLOT_BIRTH_STEP, SLOT_BIRTH_LAG
+
 ScopeTable scopes_lay_out(const Scene *scene, uint32_t first);
 
 /* `words` is the moment's block. */

@@ -237,7 +237,7 @@ static void add_resistance(Lister *lister) {
     if (!flows_add_winds(lister) && lister->has->drag && scene->integrator != INTEGRATOR_ADAPTIVE)
         lister_add_now(lister, (Stage){"drag", .function = "ls_apply_drag", .shader = "drag.glsl",
                                        .subjects = FOR_MOVING,
-                                       .reads = SLOTS(SLOT_START_P, SLOT_START_V, SLOT_GROUP),
+                                       .reads = SLOTS(SLOT_START_P, SLOT_START_V, SCOPE_SLOTS),
                                        .writes = SLOTS(SLOT_P, SLOT_V), .cost = 20});
     flows_add_velocities(lister);
     lister->moment = LS_END;

@@ -308,14 +308,14 @@ static void finish_source(Reader *reader, const Node *node, void *record, bool s
         turn_spin_about_axis(reader, node, source);
     source->attributes = attributes_read_values(reader, &attributes, scene->attributes,
                                                 scene->attribute_count, DRAWN, true);
-    if (!spawns && source->rate <= 0)
+    if (spawns)
+        spawn_settle(reader, node, source, sound);
+    else if (source->rate <= 0)
         freeze_values(scene, source);
     forget_defaults(source);
     if (source->total_mass > 0)
         share_mass(reader, node, source);
-    if (spawns)
-        spawn_settle(reader, node, source, sound);
-    else
+    if (!spawns)
         heritage_settle(reader, node, source);
     check_needs(reader, node, source);
 }

@@ -94,6 +94,15 @@ static void check_numbers(Reader *reader, const Node *node, const Source *source
                        source->rate * dt, MOST_STEP_CHILDREN);
 }
 
+/* What a source gives itself is not inherited, but for a colour, which tints. */
+static AttributeMask given_by(const Scene *scene, const Source *source) {
+    AttributeMask given = (source->radius.given ? frame_mask_of(BUILTIN_PSCALE) : 0) |
+                          (source->mass.given ? frame_mask_of(BUILTIN_MASS) : 0);
+    for (size_t i = 0; source->attributes && i < scene->attribute_count; i++)
+        given |= source->attributes[i].given ? frame_mask_of(BUILTIN_COUNT + i) : 0;
+    return given;
+}
+
 void spawn_settle(Reader *reader, const Node *node, Source *source, bool sound) {
     Spawn *spawn = &source->spawn;
     if (sound) {
@@ -106,6 +115,7 @@ void spawn_settle(Reader *reader, const Node *node, Source *source, bool sound) 
     }
     spawn->count = node_has(node, "count") ? (uint32_t)source->count : 1;
     spawn->rate = source->rate;
+    spawn->inherit &= ~given_by(&reader->store->scene, source);
     source->count = 0;
     source->rate = 0;
     source->keyed_rate = NULL;

@@ -39,8 +39,7 @@ static bool counts_steps(const Dialect *kernel) {
 /* Gravity, drag and wind are solved exactly. */
 static bool has_other_forces(const Program *program) {
     const Features *has = &program->features;
-    return has->pushes || has->nbody ||
-           has->kernels_with[KERNEL_LATE] < program->scene->kernel_count;
+    return has->pushes || has->nbody || features_kernels_push(has);
 }
 
 bool accuracy_step_applies(const Program *program) {
@@ -49,6 +48,8 @@ bool accuracy_step_applies(const Program *program) {
     AttributeMask per_step = 0, behind_forces = 0;
     for (size_t i = 0; i < scene->kernel_count; i++) {
         const Dialect *kernel = program->kernels[i];
+        if (features_kernel_role(program, i) == KERNEL_BIRTH)
+            continue;
         if (counts_steps(kernel))
             return false;
         per_step |= kernel->draws_random ? kernel->writes : 0;

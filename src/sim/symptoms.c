@@ -66,7 +66,7 @@ static bool is_stuck(const Symptoms *symptoms, const Sample *sample, uint32_t ro
         lost <= STUCK_MOTION * vector_length(velocity))
         return false;
     if (!program->features.field && scene->force_count == 0 && scene->collider_count == 0 &&
-        program->features.kernels_with[KERNEL_LATE] == scene->kernel_count &&
+        !features_kernels_push(&program->features) &&
         !slots_have(program->features.kernel_writes, SLOT_V))
         return true;
     Vector neighbour = sample_vector(sample, SLOT_P, (row + 1) % sample_count(sample));
@@ -191,7 +191,7 @@ static void warn_of_vanished_force(const Symptoms *symptoms) {
     const Scene *scene = program->scene;
     if (symptoms->accelerated || scene->integrator == INTEGRATOR_NONE ||
         !slots_have(program->features.kernel_reads, SLOT_P) ||
-        program->features.kernels_with[KERNEL_LATE] == scene->kernel_count)
+        !features_kernels_push(&program->features))
         return;
     double size = extent_of_scene(scene);
     if (size > LARGE && size <= ADVICE_VAST) /* beyond that, it has been said */

@@ -179,3 +179,25 @@ def test_tumbling_starts_anyhow_and_keeps_its_axis_and_rate(lodestone):
     np.testing.assert_allclose(np.quantile(angles, [0, 0.5, 1]), [1, 1.5, 2], atol=0.03)
     halfway = (first + last) / np.linalg.norm(first + last, axis=1)[:, None]
     np.testing.assert_allclose(middle, halfway, atol=1e-5)
+
+
+def test_a_particle_at_rest_keeps_its_orientation(lodestone):
+    source = {
+        "count": 200,
+        "shape": {"type": "sphere", "center": [0, 1.3, 0]},
+        "orient": {"align": "v"},
+    }
+    slope = {"type": "plane", "normal": [0.1, 1, 0.05], "friction": 1, "bounce": 0}
+    frames = emitted(
+        lodestone, source, ["orient"], 48, forces=[{"type": "gravity"}], colliders=[slope]
+    )
+    assert frames[46]["orient"].tolist() == frames[47]["orient"].tolist()
+
+
+def test_a_birth_kernel_gets_none_of_the_warnings_of_those_that_run_in_each_step(lodestone):
+    lodestone.write("k.glsl", main("P[id].x += 1.0; Cd[id] = vec3(1, 0, 0);"))
+    source = {"count": 2, "life": 1, "color_over_life": [[0, 1], [1, 0]]}
+    scene = {"time": {"frames": 2}, "particles": [source], "kernels": [{"kernel": "k.glsl"}]}
+    lodestone.write("s.json", scene)
+    assert lodestone("compile", "s.json").stderr.count("warning") == 2
+    assert "warning" not in lodestone("compile", "s.json", "--set", "kernels.0.when=birth").stderr

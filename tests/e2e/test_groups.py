@@ -173,3 +173,13 @@ def test_advect_takes_a_scope_too(lodestone, mode):
     )
     assert free[:, 1].min() > 0.1
     np.testing.assert_allclose(limited, free * [[1], [0], [0]], atol=1e-6)
+
+
+def test_a_newborn_feels_a_timed_force_only_since_its_birth(lodestone):
+    sources = [{"count": 1, "at": at} for at in ("0.25f", "0.6f")]
+    scene = {
+        "time": {"frames": 2, "fps": 1},
+        "particles": sources,
+        "forces": [FALL | {"until": "0.5f"}],
+    }
+    np.testing.assert_allclose(lodestone.bake(scene)[1]["v"][:, 1], [-2.5, 0], atol=1e-6)

@@ -312,3 +312,58 @@ def test_a_dry_run_says_what_it_cannot_foresee(lodestone):
 def test_mistakes_are_named(lodestone, child, keys, words):
     lodestone.write("s.json", scene_of({"count": 1}, [child], 1, 1, **keys))
     assert words in lodestone("run", "s.json", code=2).stderr
+
+
+def test_a_child_that_waits_for_the_steps_end_is_not_overtaken(plain_lodestone):
+    wall = {
+        "type": "box",
+        "size": [0.02, 9, 9],
+        "center": {"keys": [[0, [-0.1, 0, 0]], [1, [11.9, 0, 0]]]},
+    }
+    flock = {"type": "flock", "separation": 0, "alignment": 0, "cohesion": 0}
+    scene = scene_of({"count": 1}, [spawn("collision")], 1 / 8, 3, forces=[flock])
+    _, children = outcome(plain_lodestone, scene | {"colliders": [wall]})
+    assert len(children) == 1
+    assert children["P"][0, 0] > 1.4
+
+
+def test_a_trail_keeps_to_where_its_parent_went(lodestone):
+    drag = [{"type": "drag", "strength": 200}]
+    scene = scene_of(
+        {"count": 1, "velocity": [10, 0, 0]}, [spawn("life", rate=96)], 1 / 24, 1, forces=drag
+    )
+    parents, trail = outcome(lodestone, scene)
+    assert len(trail) == 4
+    assert 0 < trail["P"][:, 0].min() < trail["P"][:, 0].max() < parents["P"][0, 0]
+
+
+def test_a_child_born_as_a_step_ends_is_first_moved_in_the_next(lodestone):
+    lodestone.write("sink.glsl", main("P[id].y -= 0.5;"))
+    parent = {"points": [[0, 0.1, 0]], "life": 0.25}
+    scene = scene_of(parent, [spawn("death", name="child")], 1, 4, forces=[], integrator="none")
+    scene |= {
+        "kernels": [{"kernel": "sink.glsl", "only": "child"}],
+        "colliders": [{"type": "box", "size": [1, 0.02, 1]}],
+    }
+    np.testing.assert_allclose(outcome(lodestone, scene)[1]["P"], [[0, 0.01, 0]], atol=1e-6)
+
+
+def test_a_value_that_a_source_gives_is_not_inherited_even_if_it_is_the_default(lodestone):
+    scene = scene_of(
+        {"count": 1, "life": 0.5, "mass": 5},
+        [spawn("death", inherit=["mass"], **keys) for keys in ({}, {"mass": 1})],
+        1,
+        1,
+    )
+    assert lodestone.bake(scene | {"output": {"attributes": ["P", "mass"]}})[1][
+        "mass"
+    ].tolist() == [5, 1]
+
+
+def test_a_kernel_cannot_write_what_the_engine_keeps(lodestone):
+    lodestone.write("k.glsl", main("hits[id] = 1;"))
+    lodestone.write(
+        "s.json", scene_of({"count": 1}, [spawn("death")], 1, 1, kernels=[{"kernel": "k.glsl"}])
+    )
+    assert "declare it" in lodestone("run", "s.json", code=2).stderr
+    assert "nothing dies" in lodestone("compile", "s.json", "--set", "kernels=[]").stderr
