@@ -60,7 +60,7 @@ static size_t count_due(const SampleLog *log, int64_t frame) {
 
 SampleStamp sample_log_stamp(const SampleLog *log, int32_t frame) {
     size_t due = count_due(log, frame);
-    return due > 0 ? log->entries[due - 1].stamp : (SampleStamp){0};
+    return log && due > 0 ? log->entries[due - 1].stamp : (SampleStamp){0};
 }
 
 bool sample_log_agrees(const SampleLog *log, int32_t frame, SampleStamp stamp) {
