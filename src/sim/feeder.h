@@ -7,7 +7,7 @@
 typedef struct Feeder Feeder;
 
 /* Needs the engine's buffers. */
-Status feeder_create(const Engine *engine, Feeder **feeder, Error *error);
+Status feeder_create(const Engine *engine, Feeder **created, Error *error);
 
 /* Accepts null. */
 void feeder_destroy(Feeder *feeder);

@@ -46,7 +46,7 @@ static const char *const CASES[][2] = {
     {SOURCE("'count': 1, 'mass': 1e-60"), "too small"},
     {SOURCE("'count': 1, 'mass': {'min': 2, 'max': 1}"), "min is more than max"},
     {SOURCE("'count': 1, 'mass': {'min': 2}"), "needs \"max\""},
-    {SOURCE("'count': 1, 'mass': {'keys': [[0, 1]]}"), "cannot be animated"},
+    {SOURCE("'count': 1, 'orient': {'tumble': {'keys': [[0, 1]]}}"), "cannot be animated"},
     {SOURCE("'count': 1, 'velocity': [0,5, 1, 2]"), "decimal comma"},
     {SOURCE("'count': 1, 'velocity': 1"), "expected a list of 3 numbers"},
     {SOURCE("'count': 1, 'color_over_life': [[0, 1]]"), "to have a \"life\""},
