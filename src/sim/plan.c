@@ -15,10 +15,11 @@ enum {
     MOST_UNIFORM_BYTES = 65536,
     MOST_MOVING_TABLE_BYTES = 16 * MEBIBYTE,
     MOST_SLICE_BYTES = 1024 * MEBIBYTE,
-    MOST_GROWING_SLICE_BYTES = 128 * MEBIBYTE, /* memory follows the living in units of this */
-    ROW_ALIGNMENT = 32,                        /* so that every column starts on a cache line */
-    FEW_ATTRACTORS = 16,                       /* their loop is unrolled whole */
-    CACHED_ATTRACTORS = 128,                   /* what a GPU's nearest constant cache holds */
+    GROWING_SLICE_BYTES = 128 * MEBIBYTE, /* memory follows the living in units of this... */
+    GROWING_SLICES = 64,     /* ...or of a large GPU's over this, where fewer compact sooner */
+    ROW_ALIGNMENT = 32,      /* so that every column starts on a cache line */
+    FEW_ATTRACTORS = 16,     /* their loop is unrolled whole */
+    CACHED_ATTRACTORS = 128, /* what a GPU's nearest constant cache holds */
     CPU_BUSY_ROWS = 4096,
     GPU_BUSY_ROWS = 1000 * 1000,
     MOST_ONE_GROUP_ROWS = 256, /* beyond this, more processors gain more than barriers save */
@@ -177,7 +178,7 @@ static void choose_births(const Program *program, const GpuInfo *device, ShaderO
 }
 
 static uint64_t most_slice_rows(const Program *program, const Resources *resources,
-                                uint64_t binding_bytes) {
+                                uint64_t binding_bytes, uint64_t gpu_bytes) {
     uint64_t widest = sizeof(uint32_t);
     for (uint32_t i = 0; i < resources->count; i++)
         if (resources->items[i].kind < RESOURCE_WHOLE)
@@ -185,7 +186,8 @@ static uint64_t most_slice_rows(const Program *program, const Resources *resourc
     bool grows = program->features.late_births || program->features.deaths;
     if (program->features.grids) /* only within one slice can rows be taken in the grid's order */
         return binding_bytes / widest;
-    return size_min(grows ? MOST_GROWING_SLICE_BYTES : MOST_SLICE_BYTES, binding_bytes) / widest;
+    uint64_t unit = grows ? size_max(GROWING_SLICE_BYTES, gpu_bytes / GROWING_SLICES) : UINT64_MAX;
+    return size_min(size_min(unit, MOST_SLICE_BYTES), binding_bytes) / widest;
 }
 
 static void make_schedule(const Program *program, const ShaderOptions *options, Plan *plan) {
@@ -200,7 +202,8 @@ static uint32_t choose_capacity(const Program *program, const GpuInfo *device,
     options.fallbacks = (program->scene->kernel_count > 0 ? FALLBACK_COUPLED : 0) |
                         (program_may_loop_long(program) ? FALLBACK_SPLIT_KERNELS : 0);
     make_schedule(program, &options, plan);
-    uint64_t most = most_slice_rows(program, &plan->resources, device->limits.storage_bytes);
+    uint64_t most = most_slice_rows(program, &plan->resources, device->limits.storage_bytes,
+                                    device->kind == GPU_DISCRETE ? device->limits.memory : 0);
     most = plan_tuned("slice_rows", most / ROW_ALIGNMENT * ROW_ALIGNMENT, most);
     if (program->features.spawns)
         return (uint32_t)most;
@@ -324,7 +327,7 @@ uint64_t plan_row_bytes(const Program *program, uint32_t shard_count) {
     Schedule schedule;
     portable_schedule(program, shard_count > 1, &schedule);
     Resources resources = resources_list(program, &schedule);
-    uint64_t most = most_slice_rows(program, &resources, UINT64_MAX);
+    uint64_t most = most_slice_rows(program, &resources, UINT64_MAX, 0);
     uint64_t capacity = size_divide_up(rows, size_max(size_divide_up(rows, most), 1));
     return resources_row_bytes(&resources, rows, capacity);
 }
