@@ -43,6 +43,11 @@ void ls_keep_energy(inout LsParticle particle, LsContacts contacts, vec3 from, L
     float square = dot(particle.v, particle.v);
     if (there < 0.0)
         particle.P = ls_between(from, particle.P, here / (here - there));
+    // One that a corner turns uphill, more slowly than a step can follow, would rock there undamped.
+    bool slow = square < dot(path.acceleration, path.acceleration) * (particle.h * particle.h);
+    if (path.support != vec3(0.0) && slow && dot(particle.v, particle.start_v) <= 0.0 &&
+        dot(particle.v, path.acceleration) < 0.0)
+        there = min(there, square) * 0.25;
     if (square > there)
         particle.v *= there > 0.0 ? sqrt(there / square) : 0.0;
 }
@@ -51,8 +56,10 @@ void ls_keep_energy(inout LsParticle particle, LsContacts contacts, vec3 from, L
 bool ls_is_held(LsParticle particle, LsContacts contacts, vec3 acceleration) {
     float skin = ls_mesh_skin(particle.P), moved = ls_largest(abs(particle.P - particle.origin));
     float speed = ls_largest(abs(particle.v));
-    bool repeats = contacts.damped && ls_largest(abs(particle.v - particle.start_v)) < 0.25 * speed;
-    bool claims = (contacts.creased || repeats) && speed * particle.h > 4.0 * moved + skin;
-    bool rattles = dot(particle.v, particle.start_v) < 0.0 && speed * speed < ls_least_energy(particle, acceleration);
-    return ls_are_several_and_still(contacts, particle) && moved < 256.0 * skin && (claims || rattles);
+    bool still = ls_are_several_and_still(contacts, particle);
+    bool repeats = ls_largest(abs(particle.v - particle.start_v)) < 0.25 * speed;
+    bool claims = ((contacts.creased && (still || repeats)) || (contacts.damped && repeats)) &&
+                  speed * particle.h > 4.0 * moved + skin;
+    bool rattles = still && dot(particle.v, particle.start_v) < 0.0 && speed * speed < ls_least_energy(particle, acceleration);
+    return contacts.count > 1 && moved < 256.0 * skin && (claims || rattles);
 }

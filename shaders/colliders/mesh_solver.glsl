@@ -166,24 +166,26 @@ void ls_go_on_flying(inout LsParticle particle, inout LsJourney journey, LsMeeti
         journey.leg = LsLeg(journey.leg.from, journey.leg.from, LS_LATER_TOUCH, false, journey.leg.rank);
         return;
     }
-    bool spent = journey.contacts.count == LS_MESH_CONTACTS;
+    bool spent = journey.contacts.count == LS_MESH_CONTACTS, carried = false;
 #if LS_COLLIDERS_MOVE
     bool slides = journey.slide.path.support != vec3(0.0) || met.hit.contact.height > LS_LEEWAY * met.skin;
-    if (journey.leg.from.w < 1.0 && (spent || (slides && ls_is_moving_mesh(met)))) {
+    carried = journey.leg.from.w < 1.0 && (spent || (slides && ls_is_moving_mesh(met)));
+#endif
+    // One that must wait here does so with the velocity that leaves.
+    if (spent || !carried) {
+        bool creased = ls_respond_to(particle, journey.slide, met, journey.contacts.count);
+        ls_count_contact(journey.contacts, met.hit, creased);
+        ls_keep_energy(particle, journey.contacts, journey.leg.from.xyz, journey.slide.path, met.hit.friction);
+        ls_fly_on(journey, particle.P);
+        journey.mode = spent ? LS_ARRIVED : LS_FLYING;
+    }
+#if LS_COLLIDERS_MOVE
+    if (carried) {
         ls_enter_mode(journey, LS_CARRIED);
         journey.leg.touch = LS_LATER_TOUCH;
         ls_steer_clear(journey, met);
-        return;
     }
 #endif
-    if (spent) {
-        journey.mode = LS_ARRIVED;
-        return;
-    }
-    bool creased = ls_respond_to(particle, journey.slide, met, journey.contacts.count);
-    ls_count_contact(journey.contacts, met.hit, creased);
-    ls_keep_energy(particle, journey.contacts, journey.leg.from.xyz, journey.slide.path, met.hit.friction);
-    ls_fly_on(journey, particle.P);
 }
 
 void ls_take_leg(inout LsParticle particle, inout LsJourney journey) {
@@ -201,7 +203,7 @@ void ls_take_leg(inout LsParticle particle, inout LsJourney journey) {
     ls_note_mount(journey, met);
 #endif
 #if LS_LOGS_CONTACTS
-    bool flies = journey.mode == LS_FLYING && !(met.deep && journey.leg.lifts) && journey.contacts.count < LS_MESH_CONTACTS;
+    bool flies = journey.mode == LS_FLYING && !(met.deep && journey.leg.lifts);
     if (met.hit.catches || (flies && met.hit.collider != LS_NONE))
         ls_log_contact(particle, journey.slide.path, met.hit, journey.leg.from);
 #endif
