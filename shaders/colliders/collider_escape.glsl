@@ -86,10 +86,14 @@ void ls_escape(inout LsParticle particle) {
             break;
     }
     particle.P = search.best;
+}
+
+// For a place at the step's end that no sweep has led to: a collider that kills or sticks may hold it.
+void ls_catch_at_end(vec3 place) {
 #if LS_CATCHES
     uint number;
-    float height = ls_lowest(vec4(particle.P, 1.0), LS_RANK_CATCHES, number);
+    float height = ls_lowest(vec4(place, 1.0), LS_RANK_CATCHES, number);
     if (height < 0.0 && ls_catches(ls_collider(number)))
-        ls_note_catch(number, vec4(particle.P, 1.0));
+        ls_note_catch(number, vec4(place, 1.0));
 #endif
 }

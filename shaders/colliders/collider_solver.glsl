@@ -17,8 +17,10 @@ void ls_repair(inout LsParticle particle, LsPath path, float extent, bool bounce
     // A narrow wedge may have aimed it far away, which says nothing of the rounding where it is.
     ls_extent = max(extent, ls_largest(abs(particle.P)));
     ls_near.size = size;
-    if (!ended)
+    if (!ended) {
         ls_escape(particle);
+        ls_catch_at_end(particle.P);
+    }
     float moved = ls_largest(abs(particle.P - particle.origin));
     bool rallies = ended && bounces && !ls_track.damped;
     if (!rallies && ls_is_stuck(moved, ls_largest(abs(particle.v)) * particle.h, travel))

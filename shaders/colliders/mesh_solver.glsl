@@ -230,6 +230,7 @@ void ls_dig_out(inout LsParticle particle, bool buried) {
     ls_cover(particle.P, 0.0);
     if (ls_lowest(vec4(particle.P, 1.0), LS_RANK_MOVING, number) < (buried ? LS_CLEAR : LS_SUNKEN) * ls_skin())
         ls_escape(particle);
+    ls_catch_at_end(particle.P);
 }
 #endif
 

@@ -23,7 +23,7 @@ PROFILES = [
 WITH_GEOMETRY = [replace(each, meshes=True, turns=i % 2 == 0) for i, each in enumerate(PROFILES)]
 WITH_GEOMETRY += [replace(each, turns=True) for each in PROFILES[:4]]
 CASES = [(seed, PROFILES) for seed in range(80 if FULL else 2)]
-CASES += [(seed, WITH_GEOMETRY) for seed in (range(60) if FULL else (0, 8))]
+CASES += [(seed, WITH_GEOMETRY) for seed in (range(60) if FULL else (0, 8, 39))]
 SCENES_A_BAKE = 25
 
 
