@@ -46,8 +46,3 @@ mat3 ls_corners(LsPose pose, uvec4 face) {
 vec3 ls_point_on(mat3 corners, vec2 weights) {
     return corners[0] + (corners[1] - corners[0]) * weights.x + (corners[2] - corners[0]) * weights.y;
 }
-
-// -1 where the pose mirrors the mesh, so that its triangles run clockwise.
-float ls_handedness(LsPose pose) {
-    return dot(cross(pose.axes[0], pose.axes[1]), pose.axes[2]) < 0.0 ? -1.0 : 1.0;
-}

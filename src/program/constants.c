@@ -127,8 +127,8 @@ void constants_pack_uniform(const DialectUniform *uniform, const Moment *moment,
 
 Moment constants_moment_for_forces(const Program *program, const Moment *moment) {
     Moment result = *moment;
-    bool ends_step = moment->time > (moment->step + 0.75) * moment->dt;
-    result.before_jumps = ends_step && program->scene->integrator == INTEGRATOR_ADAPTIVE;
+    result.before_jumps =
+        moment_ends_step(moment) && program->scene->integrator == INTEGRATOR_ADAPTIVE;
     return result;
 }
 

@@ -72,7 +72,7 @@ void prop_voxels_pack_pose(const Prop *prop, const Moment *moment, const uint32_
     samples[2] = pack_float(prop_blend(prop, moment).share);
     samples[3] = pack_float(prop->half_step);
     Moment placed = *moment;
-    placed.before_jumps |= prop->skips_jumps && moment->time > (moment->step + 0.75) * moment->dt;
+    placed.before_jumps |= prop->skips_jumps && moment_ends_step(moment);
     pack_placement(prop, &placed, words);
 }
 

@@ -139,7 +139,7 @@ static bool awaits_jump(const Clip *clip, size_t index, const Moment *moment) {
 }
 
 static void pack_placement(const Prop *prop, Moment moment, uint32_t *words) {
-    moment.before_jumps |= prop->skips_jumps && moment.time > (moment.step + 0.75) * moment.dt;
+    moment.before_jumps |= prop->skips_jumps && moment_ends_step(&moment);
     Placement placement = prop->placed ? (Placement){{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}
                                        : prop_placement(prop, &moment);
     for (int axis = 0; axis < 3; axis++)

@@ -39,8 +39,7 @@ static Form form_of(const Attribute *attribute, unsigned flags) {
     return (Form){1, flags | KEY_WHOLE, type == ATTRIBUTE_INT ? &INT_LIMIT : &UINT_LIMIT};
 }
 
-/* An index, or -1. An array is found at its first element. */
-static int attributes_find(const CustomAttribute *attributes, size_t count, const char *name) {
+int attributes_find(const CustomAttribute *attributes, size_t count, const char *name) {
     for (size_t i = 0; i < count; i++)
         if (strcmp(scene_attribute_name(&attributes[i]), name) == 0)
             return (int)i;

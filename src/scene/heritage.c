@@ -37,20 +37,11 @@ const KeyKind KIND_HERITAGE = {
     .schema = JSON_TEXT({"type" : "array", "items" : {"type" : "string"}}),
 };
 
-/* Its index, or else their count. */
-static size_t find_attribute(const Scene *scene, const char *name) {
-    size_t index = 0;
-    while (index < scene->attribute_count &&
-           strcmp(scene_attribute_name(&scene->attributes[index]), name) != 0)
-        index++;
-    return index;
-}
-
 /* After the declared ones, whose places choose their random numbers. */
 static void imply(Reader *reader, const Node *item, const Attribute *wanted) {
     Scene *scene = &reader->store->scene;
-    size_t index = find_attribute(scene, wanted->name);
-    if (index < scene->attribute_count) {
+    int index = attributes_find(scene->attributes, scene->attribute_count, wanted->name);
+    if (index >= 0) {
         if (scene->attributes[index].size ||
             scene->attributes[index].attribute.type != wanted->type)
             reader_mistake(reader, item,
@@ -59,7 +50,7 @@ static void imply(Reader *reader, const Node *item, const Attribute *wanted) {
                            attribute_type_name(wanted), wanted->name);
         return;
     }
-    if (index == SCENE_MAX_ATTRIBUTES) {
+    if (scene->attribute_count == SCENE_MAX_ATTRIBUTES) {
         reader_mistake(reader, item, "is one more custom attribute than the limit of %d",
                        SCENE_MAX_ATTRIBUTES);
         return;
@@ -121,8 +112,9 @@ void heritage_settle(Reader *reader, const Node *node, Source *source) {
     if (!value_is_zero(&source->normal_speed))
         demand_surface(reader, node, "normal_speed", &source->shape);
     for (Heritage heritage = HERITAGE_N; heritage < HERITAGE_COUNT; heritage++) {
-        size_t index = find_attribute(scene, HERITAGES[heritage].name);
-        if (source->attributes && index < scene->attribute_count && source->attributes[index].given)
+        int index =
+            attributes_find(scene->attributes, scene->attribute_count, HERITAGES[heritage].name);
+        if (source->attributes && index >= 0 && source->attributes[index].given)
             source->inherit &= ~(1U << heritage);
     }
     MeshUse use = {source->inherit, !value_is_zero(&source->normal_speed),

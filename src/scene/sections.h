@@ -104,6 +104,9 @@ extern const KeyKind KIND_DECLARATIONS, KIND_ATTRIBUTE_VALUES;
 /* By name. An attribute's place picks its random numbers, and the order of keys must not. */
 void attributes_sort(CustomAttribute *attributes, size_t count);
 
+/* An index, or -1. An array is found at its first element. */
+int attributes_find(const CustomAttribute *attributes, size_t count, const char *name);
+
 /* Notes a mistake unless the member's key can be a name in GLSL. */
 bool attributes_check_identifier(Reader *reader, const Node *member);
 

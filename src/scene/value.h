@@ -35,6 +35,11 @@ typedef struct Moment {
     bool before_jumps; /* keys that jump at this very instant have not done so yet */
 } Moment;
 
+/* Of a step's three moments, is it the last? */
+static inline bool moment_ends_step(const Moment *moment) {
+    return moment->time > (moment->step + 0.75) * moment->dt;
+}
+
 /* Gives the same bits on every host. A range gives its lower end. Unused components are zero. */
 void value_evaluate(const Value *value, const Moment *moment, double result[4]);
 

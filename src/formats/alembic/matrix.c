@@ -2,6 +2,7 @@
 #include "formats/alembic/matrix.h"
 
 #include "base/trig.h"
+#include "base/triple.h"
 
 #include <math.h>
 #include <stdbool.h>
@@ -15,17 +16,8 @@ typedef struct Quaternion {
     double parts[4]; /* x, y, z, w */
 } Quaternion;
 
-static double dot(const double a[3], const double b[3]) {
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-}
-
-static void cross(const double a[3], const double b[3], double product[3]) {
-    for (int i = 0; i < 3; i++)
-        product[i] = a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3];
-}
-
 double matrix_normalize(double vector[3]) {
-    double length = sqrt(dot(vector, vector));
+    double length = sqrt(triple_dot(vector, vector));
     for (int i = 0; i < 3 && length > 0; i++)
         vector[i] /= length;
     return length;
@@ -52,7 +44,7 @@ Matrix matrix_rotation(const double axis[3], double degrees) {
     trig_sin_cos(degrees / 360, &sine, &cosine);
     for (int row = 0; row < 3; row++) {
         double *image = matrix.rows[row], across[3];
-        cross(unit, image, across);
+        triple_cross(unit, image, across);
         for (int i = 0; i < 3; i++)
             image[i] = image[i] * cosine + across[i] * sine + unit[i] * unit[row] * (1 - cosine);
     }
@@ -61,21 +53,23 @@ Matrix matrix_rotation(const double axis[3], double degrees) {
 
 double matrix_determinant(const Matrix *matrix) {
     double across[3];
-    cross(matrix->rows[0], matrix->rows[1], across);
-    return dot(across, matrix->rows[2]);
+    triple_cross(matrix->rows[0], matrix->rows[1], across);
+    return triple_dot(across, matrix->rows[2]);
 }
 
 double matrix_scale(const Matrix *matrix) {
     const double(*rows)[3] = matrix->rows;
-    return sqrt((dot(rows[0], rows[0]) + dot(rows[1], rows[1]) + dot(rows[2], rows[2])) / 3);
+    return sqrt((triple_dot(rows[0], rows[0]) + triple_dot(rows[1], rows[1]) +
+                 triple_dot(rows[2], rows[2])) /
+                3);
 }
 
 Matrix matrix_for_normals(const Matrix *matrix) {
     Matrix cofactors = {0};
     int next = matrix_determinant(matrix) < 0 ? 2 : 1;
     for (int row = 0; row < 3; row++)
-        cross(matrix->rows[(row + next) % 3], matrix->rows[(row + 3 - next) % 3],
-              cofactors.rows[row]);
+        triple_cross(matrix->rows[(row + next) % 3], matrix->rows[(row + 3 - next) % 3],
+                     cofactors.rows[row]);
     return cofactors;
 }
 
@@ -85,18 +79,18 @@ static bool decompose(const Matrix *matrix, Matrix *stretch, Matrix *turn) {
     double *x = turn->rows[0], *y = turn->rows[1], *z = turn->rows[2];
     memcpy(x, matrix->rows[0], sizeof turn->rows[0]);
     matrix_normalize(x);
-    cross(x, matrix->rows[1], z);
+    triple_cross(x, matrix->rows[1], z);
     if (!(matrix_normalize(z) > 0))
         return false;
-    cross(z, x, y);
+    triple_cross(z, x, y);
     for (int row = 0; row < 3; row++)
         for (int i = 0; i < 3; i++)
-            stretch->rows[row][i] = dot(matrix->rows[row], turn->rows[i]);
+            stretch->rows[row][i] = triple_dot(matrix->rows[row], turn->rows[i]);
     return true;
 }
 
 static Quaternion unit_quaternion(Quaternion q) {
-    double length = sqrt(dot(q.parts, q.parts) + q.parts[3] * q.parts[3]);
+    double length = sqrt(triple_dot(q.parts, q.parts) + q.parts[3] * q.parts[3]);
     for (int i = 0; i < 4; i++)
         q.parts[i] /= length;
     return q;
@@ -123,8 +117,8 @@ static Matrix turn_of(Quaternion q) {
     Matrix turn = MATRIX_IDENTITY;
     for (int row = 0; row < 3; row++) {
         double once[3], twice[3];
-        cross(q.parts, turn.rows[row], once);
-        cross(q.parts, once, twice);
+        triple_cross(q.parts, turn.rows[row], once);
+        triple_cross(q.parts, once, twice);
         for (int i = 0; i < 3; i++)
             turn.rows[row][i] += 2 * (q.parts[3] * once[i] + twice[i]);
     }
@@ -133,7 +127,7 @@ static Matrix turn_of(Quaternion q) {
 
 /* By halving the arc again and again, which needs no inverse cosine. */
 static Quaternion along_arc(Quaternion from, Quaternion to, double share) {
-    double side = dot(from.parts, to.parts) + from.parts[3] * to.parts[3] < 0 ? -1 : 1;
+    double side = triple_dot(from.parts, to.parts) + from.parts[3] * to.parts[3] < 0 ? -1 : 1;
     for (int i = 0; i < 4; i++)
         to.parts[i] *= side;
     for (int halving = 0; halving < HALVINGS && share > 0; halving++) {

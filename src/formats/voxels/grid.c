@@ -1,6 +1,7 @@
 /* What both layouts of a volume share: the checks, the values that a use wants, and the header. */
 #include "base/memory.h"
 #include "base/stop.h"
+#include "base/triple.h"
 #include "formats/voxels/parts.h"
 
 enum {
@@ -66,15 +67,6 @@ static Status place_corner(GridPacker *packer) {
     return STATUS_OK;
 }
 
-static void cross(const double a[3], const double b[3], double product[3]) {
-    for (int i = 0; i < 3; i++)
-        product[i] = a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3];
-}
-
-static double dot(const double a[3], const double b[3]) {
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-}
-
 static void find_map(const GridPacker *packer, int row, double numbers[4]) {
     const GridFacts *facts = &packer->facts;
     if (draws_points(packer)) {
@@ -85,11 +77,11 @@ static void find_map(const GridPacker *packer, int row, double numbers[4]) {
         }
         return;
     }
-    cross(facts->axes[(row + 1) % 3], facts->axes[(row + 2) % 3], numbers);
-    double volume = dot(numbers, facts->axes[row]);
+    triple_cross(facts->axes[(row + 1) % 3], facts->axes[(row + 2) % 3], numbers);
+    double volume = triple_dot(numbers, facts->axes[row]);
     for (int i = 0; i < 3; i++)
         numbers[i] /= volume;
-    numbers[3] = -dot(numbers, facts->origin) - packer->corner[row];
+    numbers[3] = -triple_dot(numbers, facts->origin) - packer->corner[row];
 }
 
 static Status write_header(GridPacker *packer) {

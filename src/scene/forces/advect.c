@@ -68,15 +68,10 @@ static void pack(const Scene *scene, const Force *force, const Moment *moment, u
         words[i] = pack_float(value_scalar(&force->values[i], moment));
 }
 
-static bool evolves(const Force *force) {
-    return shape_deforms(&force->shape);
-}
-
 const ForceDescriptor FORCE_ADVECT = {
     .variant = {"advect", "advect", KEYS(KEY_TABLE), .finish = finish},
     .shader = "advect.glsl",
     .vectors = LS_FLOW_VECTORS,
     .pack = pack,
-    .evolves = evolves,
     .iterations = 40,
 };

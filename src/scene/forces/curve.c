@@ -84,17 +84,12 @@ static void pack(const Scene *scene, const Force *force, const Moment *moment, u
         words[i] = pack_float(value_scalar(&force->values[i], moment));
 }
 
-static bool evolves(const Force *force) {
-    return shape_deforms(&force->shape);
-}
-
 const ForceDescriptor FORCE_CURVE = {
     .variant = {"curve", "a curve", KEYS(KEY_TABLE), .finish = finish},
     .function = "ls_curve",
     .shader = "curve.glsl",
     .vectors = LS_CURVE_VECTORS,
     .pack = pack,
-    .evolves = evolves,
     .iterations = 400,
     .shape = FORCE_SEEKS_LINES,
     .ignores_mass = true,

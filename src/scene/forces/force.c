@@ -52,5 +52,5 @@ bool force_varies(const Force *force) {
     const ForceDescriptor *descriptor = force_descriptor(force);
     return section_is_animated(&FORCE_SECTION, force) || scope_is_timed(&force->scope) ||
            (force->region.given && section_is_animated(&REGION_SECTION, &force->region)) ||
-           (descriptor->evolves && descriptor->evolves(force));
+           shape_deforms(&force->shape) || (descriptor->evolves && descriptor->evolves(force));
 }
