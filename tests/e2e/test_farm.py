@@ -59,15 +59,23 @@ def test_slurm_survives_a_cancelled_and_a_requeued_task(plain_lodestone):
     )
     program.chmod(0o755)
     slow = SCENE | {"time": {"frames": 24, "start": -2, "substeps": 3000}}
-    job, out, whole = prepare(lodestone, slow, "--slurm", "--chunk", 10, "--program", program)
-    assert job["tasks"] == 3
-    # Arrays of two stand in for arrays of a thousand.
+    job, out, whole = prepare(lodestone, slow, "--slurm", "--chunk", 5, "--program", program)
+    assert job["tasks"] == 5
+    # Three jobs in arrays of two stand in for five thousand in arrays of a thousand.
     submit = Path(job["files"][0])
-    submit.write_text(submit.read_text().replace("array_size=1000", "array_size=2"))
+    limits = "max_jobs=5000\narray_size=1000", "max_jobs=3\narray_size=2"
+    submit.write_text(submit.read_text().replace(*limits))
     lodestone("run", lodestone.write("plain.json", SCENE), "-o", "unsplit")
     logs = out / "farm" / "logs"
 
     with cluster(lodestone.environment) as slurm:
+        # The arrays are accepted, and then the finishing job is not.
+        last = Path(job["files"][2])
+        last.rename(last.with_suffix(".away"))
+        assert slurm("bash", "-c", f"! {job['submit']} -- --hold") == ""
+        assert set(slurm("squeue", "-h", "--states=all", "-o", "%T").split()) == {"CANCELLED"}
+        last.with_suffix(".away").rename(last)
+
         first, second, finish = slurm("bash", "-c", job["submit"] + " -- --hold").split()
         slurm("scancel", f"{first}_1")
         slurm("scontrol", "release", f"{first}_0")
@@ -92,6 +100,63 @@ def test_slurm_survives_a_cancelled_and_a_requeued_task(plain_lodestone):
         assert slurm.outcome(finish) == "COMPLETED"
         assert frames_in(lodestone.folder / "joined") == frames_in(lodestone.folder / "unsplit")
     assert not list(lodestone.folder.rglob("expanded"))
+
+
+def submit_to_stand_ins(lodestone, job, sbatch):
+    """Runs submit.sh where sbatch and scancel only record their arguments, a line for each call."""
+    for name, rest in {"sbatch": sbatch, "scancel": ""}.items():
+        record = f'#!/bin/sh\necho "$@" >>"$0.log"\nn=$(wc -l <"$0.log")\n{rest}\n'
+        lodestone.write(f"bin/{name}", record).chmod(0o755)
+        lodestone.write(f"bin/{name}.log", "")
+    done = subprocess.run(
+        ["bash", "-c", 'export SUBMITTER=$$; exec bash "$0"', job["files"][0]],
+        env={"PATH": f"{lodestone.folder}/bin:{os.defpath}"},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    logs = (lodestone.folder / f"bin/{name}.log" for name in ("sbatch", "scancel"))
+    return done, *(log.read_text().splitlines() for log in logs)
+
+
+def test_the_largest_job_stays_within_slurms_defaults(lodestone):
+    lodestone.write("scene.json", WEDGED | {"time": {"start": 100_001, "frames": 99_997}})
+    job = lodestone(
+        "farm", "scene.json", "--slurm", "--chunk", 2, "--program", "echo", "--json"
+    ).json
+    assert job["tasks"] == 99_998
+    assert all(os.path.getsize(path) < 4e6 for path in job["files"])
+    done, calls, cancelled = submit_to_stand_ins(lodestone, job, "echo $n")
+    assert (done.returncode, done.stdout.split(), cancelled) == (0, list("123456"), [])
+    assert "--dependency=afterok:1:2:3:4:5 " in calls.pop()
+    assert [(call.split()[1], *call.split()[-2:]) for call in calls] == [
+        ("--array=0-999", str(first), "20") for first in range(0, 5000, 1000)
+    ]
+    environment = os.environ | {"SLURM_ARRAY_TASK_ID": "999"}
+    made = subprocess.check_output(
+        ["sh", job["files"][1], "4000", "20"], env=environment, text=True
+    )
+    assert [line.split(" --wedge ")[1] for line in made.splitlines()] == [
+        *(f"1 --frames={frame}-{frame + 1}" for frame in range(199_963, 199_997, 2)),
+        "1 --frames=199997",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("sbatch", "code", "cancelled"),
+    [
+        ("exit 1", 1, []),
+        ("[ $n = 3 ] && exit 1; echo $n", 1, ["1", "2"]),
+        ('[ $n = 4 ] && exit 1; echo "$n;east"', 1, [f"--clusters=east {n}" for n in "123"]),
+        ("[ $n = 2 ] && kill $SUBMITTER; echo $n", 143, ["1", "2"]),
+    ],
+    ids=["at once", "an array", "the finishing job, on another cluster", "interrupted"],
+)
+def test_a_submission_that_fails_leaves_nothing_queued(lodestone, sbatch, code, cancelled):
+    lodestone.write("scene.json", SCENE | {"time": {"frames": 2500}})
+    job = lodestone("farm", "scene.json", "--slurm", "--chunk", 1, "--json").json
+    done, _, calls = submit_to_stand_ins(lodestone, job, sbatch)
+    assert (done.returncode, done.stdout, calls) == (code, "", cancelled)
 
 
 def openjd(lodestone, *arguments):
@@ -168,6 +233,9 @@ def test_a_slurm_task_gets_its_words_unchanged(lodestone):
 def test_refusals_come_before_any_file_and_edits_are_kept(lodestone):
     lodestone.write("scene.json", SCENE)
     lodestone.write("wedged.json", WEDGED)
+    scattered = ",".join(str(1_000_000 + i * (i + 1) // 2) for i in range(1000))
+    long = {"time": {"start": 1_000_000, "frames": 500_000}, "output": {"frames": scattered}}
+    lodestone.write("long.json", SCENE | long | {"wedges": {"seed": list(range(512))}})
     lodestone.write("bad.glsl", "void main() {\n  oops;\n}\n")
     for words, *arguments in [
         ("--slurm or --openjd", "scene.json"),
@@ -177,6 +245,7 @@ def test_refusals_come_before_any_file_and_edits_are_kept(lodestone):
         ("bad.glsl:2", "scene.json", "--slurm", "--set", 'kernels=[{"kernel":"bad.glsl"}]'),
         ("larger --chunk", "scene.json", "--openjd", "--chunk", 1, "--steps", 2000),
         ("larger --chunk", "scene.json", "--slurm", "--chunk", 1, "--steps", 200000),
+        ("Slurm takes 4 MB", "long.json", "--slurm", "--chunk", 1000),
     ]:
         assert words in lodestone("farm", "-o", "out", *arguments, code=2).stderr
     assert not (lodestone.folder / "out").exists()
