@@ -3,6 +3,7 @@
  *     NAME.0001.ply                          frames
  *     manifest.json                          derived from the next two
  *     .lodestone/bake.json                   the description
+ *     .lodestone/scene.json                  the scene; see kept.h
  *     .lodestone/frames/1.json               records
  *     .lodestone/checkpoints/1.checkpoint
  *     .lodestone/tmp/OWNER.lease/            files being written; see lease.h
@@ -20,6 +21,7 @@
 #define FOLDER_WEDGES "wedges.json" /* in the folder above the wedges of a sweep */
 #define FOLDER_HIDDEN ".lodestone"
 #define FOLDER_DESCRIPTION FOLDER_HIDDEN "/bake.json"
+#define FOLDER_SCENE FOLDER_HIDDEN "/scene.json"
 #define FOLDER_TEMPORARY FOLDER_HIDDEN "/tmp"
 
 /* Longer than any path that the system takes, so one that is cut short opens nothing. */

@@ -2,6 +2,7 @@
 
 #include "bake/family.h"
 #include "bake/interleave.h"
+#include "bake/kept.h"
 #include "bake/ownership.h"
 #include "bake/stamps.h"
 #include "base/directory.h"
@@ -228,6 +229,8 @@ static Status run_merge(Merge *merge, Error *error) {
     TRY(task_create(&task, &merge->task, error));
     TRY(check_recorded(merge, error));
     Status status = task_begin(merge->task, NULL, error);
+    if (status == STATUS_OK)
+        status = kept_carry(merge->shards[0], merge->task, options->sync, options->reporter, error);
     if (status == STATUS_OK)
         status = write_frames(merge, error);
     return task_finish(merge->task, status, error);

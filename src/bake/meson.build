@@ -9,6 +9,7 @@ library_sources += files(
   'fields.c',
   'folder.c',
   'interleave.c',
+  'kept.c',
   'lease.c',
   'manifest.c',
   'merge.c',

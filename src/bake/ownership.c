@@ -112,6 +112,7 @@ static Status protect_file(void *context, const char *path, Error *error) {
 static Status protect_bookkeeping(const char *directory, const ReadSet *reads, Error *error) {
     TRY(readset_protect(reads, folder_path(directory, FOLDER_MANIFEST).string, error));
     TRY(readset_protect(reads, folder_path(directory, FOLDER_DESCRIPTION).string, error));
+    TRY(readset_protect(reads, folder_path(directory, FOLDER_SCENE).string, error));
     TRY(readset_protect_folder(reads, folder_shelf(directory, SHELF_RECORDS).string, error));
     return readset_protect_folder(reads, folder_shelf(directory, SHELF_CHECKPOINTS).string, error);
 }
@@ -193,6 +194,7 @@ static Status remove_file(void *context, const char *path, Error *error) {
 }
 
 static Status clear_shelves(const Lease *lease, Error *error) {
+    TRY(lease_remove(lease, folder_path(lease->bake.string, FOLDER_SCENE).string, error));
     TRY(lease_clear_shelf(lease, SHELF_CHECKPOINTS, INT32_MIN, INT32_MAX, error));
     return lease_clear_shelf(lease, SHELF_RECORDS, INT32_MIN, INT32_MAX, error);
 }

@@ -10,8 +10,7 @@ static Status read_stamp(const Bake *bake, int32_t frame, bool *found, SampleSta
     return status == STATUS_DIFFERENT ? STATUS_OK : status;
 }
 
-/* Appends nothing if every record agrees. */
-static Status find_change(const Bake *bake, const SampleLog *log, Text *change, Error *error) {
+Status stamps_name_change(const Bake *bake, const SampleLog *log, Text *change, Error *error) {
     size_t count;
     const int32_t *frames = bake_frames(bake, &count);
     int64_t sound = INT64_MIN;
@@ -31,7 +30,7 @@ static Status find_change(const Bake *bake, const SampleLog *log, Text *change, 
 
 Status stamps_check(const Bake *bake, const SampleLog *log, Error *error) {
     Text change = {0};
-    Status status = find_change(bake, log, &change, error);
+    Status status = stamps_name_change(bake, log, &change, error);
     if (status == STATUS_OK && change.length > 0)
         status = error_set(error, STATUS_INVALID,
                            "%s: cannot add to this bake, because %s; undo it, bake it all again "
@@ -48,7 +47,7 @@ void stamps_explain_counts(const Bake *bake, const SampleLog *log, const char *c
         (!attractors && !strstr(changes, "scene.particles")))
         return;
     Text change = {0};
-    Status status = find_change(bake, log, &change, &(Error){0});
+    Status status = stamps_name_change(bake, log, &change, &(Error){0});
     if (status == STATUS_OK && change.length > 0)
         error_add(error, STATUS_INVALID, "if the scene is as it was, then %s", change.bytes);
     else if (status == STATUS_OK && attractors)

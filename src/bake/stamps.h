@@ -3,6 +3,9 @@
 
 #include "bake/bake.h"
 
+/* Appends what has changed since a recorded frame was made; nothing if every record agrees. */
+Status stamps_name_change(const Bake *bake, const SampleLog *log, Text *change, Error *error);
+
 /* Refuses if a recorded frame was made from other samples than `log` has. Accepts a null log. */
 Status stamps_check(const Bake *bake, const SampleLog *log, Error *error);
 

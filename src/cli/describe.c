@@ -2,6 +2,7 @@
 
 #include "bake/drift.h"
 #include "bake/family.h"
+#include "bake/kept.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "compare/golden.h"
@@ -55,12 +56,28 @@ static Status write_bake(const Bake *bake, BakeTotals *totals, JsonWriter *json,
     return STATUS_OK;
 }
 
-static Status describe_bake(const char *directory, JsonWriter *json, Error *error) {
+static Status write_kept_scene(const Cli *cli, const Bake *bake, JsonWriter *json, Error *error) {
+    JsonDocument *kept;
+    TRY(kept_load(bake, cli->reporter, &kept, error));
+    if (!kept) {
+        json_write_string(json, "scene", NULL);
+        return STATUS_OK;
+    }
+    json_begin_object(json, "scene", JSON_LINES);
+    kept_write_members(kept, json);
+    json_end_object(json);
+    json_destroy(kept);
+    return STATUS_OK;
+}
+
+static Status describe_bake(const Cli *cli, const char *directory, JsonWriter *json, Error *error) {
     Bake *bake = NULL;
     BakeTotals totals = {0};
     Status status = bake_open(directory, &bake, error);
     if (status == STATUS_OK)
         status = write_bake(bake, &totals, json, error);
+    if (status == STATUS_OK)
+        status = write_kept_scene(cli, bake, json, error);
     frame_list_free(&totals.frames);
     frame_list_free(&totals.missing);
     drift_free(&totals.drift);
@@ -77,14 +94,15 @@ static void write_members(const FolderList *members, const char *kind, JsonWrite
 }
 
 /* A bake, or else the wedges or shards that lie side by side in the folder. */
-static Status describe_folder(const char *directory, JsonWriter *json, Error *error) {
+static Status describe_folder(const Cli *cli, const char *directory, JsonWriter *json,
+                              Error *error) {
     FamilyKind kind;
     FolderList members = {0};
     Status status = family_survey(directory, &kind, &members, error);
     if (status == STATUS_OK && members.count > 0)
         write_members(&members, kind == FAMILY_WEDGES ? "wedges" : "shards", json);
     else if (status == STATUS_OK)
-        status = describe_bake(directory, json, error);
+        status = describe_bake(cli, directory, json, error);
     family_free(&members);
     return status;
 }
@@ -116,9 +134,9 @@ static Status describe_golden(const Json *root, const char *path, JsonWriter *js
     return status;
 }
 
-static Status describe_manifest(const char *path, JsonWriter *json, Error *error) {
+static Status describe_manifest(const Cli *cli, const char *path, JsonWriter *json, Error *error) {
     char *directory = path_directory(path);
-    Status status = directory ? describe_folder(directory, json, error) : error_memory(error);
+    Status status = directory ? describe_folder(cli, directory, json, error) : error_memory(error);
     memory_free(directory);
     return status;
 }
@@ -134,7 +152,8 @@ static Status describe_json(const Cli *cli, const char *path, JsonWriter *json, 
     json_destroy(document);
     if (golden)
         return status;
-    return manifest ? describe_manifest(path, json, error) : describe_scene(cli, path, json, error);
+    return manifest ? describe_manifest(cli, path, json, error)
+                    : describe_scene(cli, path, json, error);
 }
 
 Status describe_path(const Cli *cli, const char *path, JsonWriter *json, Error *error) {
@@ -142,7 +161,7 @@ Status describe_path(const Cli *cli, const char *path, JsonWriter *json, Error *
     FileFacts facts;
     TRY(file_examine(path, &facts, error));
     if (facts.kind == FILE_DIRECTORY)
-        return describe_folder(path, json, error);
+        return describe_folder(cli, path, json, error);
     for (size_t i = 0; i < COUNT_OF(JSON_EXTENSIONS); i++)
         if (strcasecmp(path_extension(path), JSON_EXTENSIONS[i]) == 0)
             return describe_json(cli, path, json, error);

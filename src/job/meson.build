@@ -11,6 +11,7 @@ library_sources += files(
   'files.c',
   'junit.c',
   'reads.c',
+  'recover.c',
   'replay.c',
   'run.c',
   'run_bake.c',

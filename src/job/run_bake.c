@@ -3,6 +3,7 @@
 
 #include "bake/checkpoint.h"
 #include "bake/folder.h"
+#include "bake/kept.h"
 #include "bake/writer.h"
 #include "base/clock.h"
 #include "base/stop.h"
@@ -11,6 +12,7 @@
 #include "job/replay.h"
 #include "job/walk.h"
 #include "program/portable.h"
+#include "scene/resolved.h"
 
 typedef struct BakeRun {
     Run *run;
@@ -124,6 +126,12 @@ static Status create_sim(BakeRun *bake, Gpu *gpu, Error *error) {
     return stop_signal() ? stop_error(error) : STATUS_OK;
 }
 
+static Status write_scene(const void *context, JsonWriter *json, Error *error) {
+    const BakeRun *bake = context;
+    return scene_write_resolved(bake->run->file, program_scene(bake->program), bake->report->wedge,
+                                json, error);
+}
+
 static Status begin(BakeRun *bake, const BakeMaker *maker, Error *error) {
     Run *run = bake->run;
     if (bake->options->mode == TASK_REPLACE)
@@ -132,7 +140,8 @@ static Status begin(BakeRun *bake, const BakeMaker *maker, Error *error) {
     /* The first bake of a sweep is the first to be replaced, so its lease speaks for the run. */
     if (!lease_is_held(&run->anchor))
         TRY(lease_take(bake->report->directory, task_lease(bake->task), &run->anchor, error));
-    return run_save_index(run, task_lease(bake->task), error);
+    TRY(run_save_index(run, task_lease(bake->task), error));
+    return kept_save(bake->task, bake->options->sync, write_scene, bake, error);
 }
 
 /* Finds the mistakes in the user's kernels without a device. */

@@ -118,6 +118,7 @@ Input *clip_input_load(Reader *reader, const Node *node, ClipInput *input, ClipK
     Error error = {0};
     if (!owner || !reader_accept(reader, &file, clip_open(&request, &owner->clip, &error), &error))
         return NULL;
+    owner->path = input->file;
     note_sequence_files(reader, owner->clip);
     warn_of_timing(reader, &file, owner->clip);
     warn_of_knots(reader, &file, owner->clip);

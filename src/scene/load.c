@@ -232,6 +232,10 @@ void scene_file_destroy(SceneFile *file) {
     memory_free(file);
 }
 
+const Json *scene_file_root(const SceneFile *file) {
+    return json_root(file->document);
+}
+
 size_t scene_file_wedge_count(const SceneFile *file) {
     return file->wedge_count;
 }

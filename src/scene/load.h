@@ -23,6 +23,9 @@ Status scene_file_open(const char *path, const SceneOverrides *overrides, SceneF
 /* Accepts null. Scenes built from the file outlive it. */
 void scene_file_destroy(SceneFile *file);
 
+/* With the overrides, and the values of the wedge that was last built. */
+const Json *scene_file_root(const SceneFile *file);
+
 /* 0 if the scene has no `wedges`. */
 size_t scene_file_wedge_count(const SceneFile *file);
 

@@ -36,6 +36,7 @@ library_sources += files(
   'points.c',
   'rate.c',
   'reader.c',
+  'resolved.c',
   'rotation.c',
   'sampler.c',
   'schema.c',

@@ -113,6 +113,8 @@ const char *reader_path(Reader *reader, const Node *node) {
     bool from_command_line = json_place(reader->document, node->json).line == 0;
     path = reader_keep(reader, path_beside(from_command_line ? "" : reader->path, path));
     reader_note_path(reader, path);
+    if (!reader->out_of_memory)
+        ((ScenePath *)reader->store->paths)->value = node->json;
     return path;
 }
 

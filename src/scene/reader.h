@@ -38,7 +38,8 @@ typedef struct Input {
     Frame points; /* first, so that a source's `points` leads back here; a view of `owner` */
     Frame *owner;
     Clip *clip;
-    uint64_t digest; /* of a file, for the fingerprint */
+    const char *path; /* of a file: the very string that its key holds */
+    uint64_t digest;  /* of a file, for the fingerprint */
     bool from_file, from_bake;
     struct Input *older;
 } Input;

@@ -369,6 +369,8 @@ typedef struct DiagnosticsWanted {
 typedef struct ScenePath {
     const char *path;
     const struct ScenePath *next;
+    const void
+        *value; /* the Json that names it, only to be compared; null for a file of a sequence */
 } ScenePath;
 
 typedef struct Scene {

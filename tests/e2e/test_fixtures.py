@@ -12,6 +12,8 @@ def test_old_files_open_and_are_reproduced(lodestone, version):
     kept = ROOT / "tests/fixtures" / version
     shutil.copytree(kept, lodestone.folder, dirs_exist_ok=True)
     lodestone("verify", "bake")
+    assert lodestone("info", "bake", "--json").json["scene"] is None
+    assert "with --resume to add it" in lodestone("init", "--from", "bake", code=2).stderr
     lodestone("check", "scene.json")
     lodestone("run", "scene.json", "-o", "fresh")
     lodestone("diff", "bake", "fresh")
@@ -21,3 +23,4 @@ def test_old_files_open_and_are_reproduced(lodestone, version):
     report = lodestone("run", "scene.json", "-o", "bake", "--resume", "--json").json
     assert report["bakes"][0]["resumed_from"] == 3
     assert frame_files(lodestone.folder / "bake") == frame_files(kept / "bake")
+    assert lodestone("init", "--from", "bake", "-o", "kept.json", "--json").json["reproduces"]

@@ -1,4 +1,5 @@
-/* A manifest holds both things that a bake stores as JSON: a description, and records. */
+/* What a bake stores as JSON: a manifest, which holds a description and records, or its scene. */
+#include "bake/kept.h"
 #include "bake/record.h"
 
 #include <stdlib.h>
@@ -29,11 +30,23 @@ static void read_records(const Json *root, const BakeDescription *description, E
     text_free(&text);
 }
 
+static void read_kept_scene(const uint8_t *bytes, size_t size, Error *error) {
+    Text text = {0};
+    text_append_bytes(&text, bytes, size);
+    JsonDocument *kept;
+    if (kept_parse(&text, ".", 1, &kept, error) == STATUS_OK) {
+        kept_write_members(kept, &(JsonWriter){.text = &text});
+        json_destroy(kept);
+    }
+    text_free(&text);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     Error error = {0};
     JsonDocument *document;
     if (json_parse((const char *)bytes, size, "fuzz", &document, &error) != STATUS_OK)
         return 0;
+    read_kept_scene(bytes, size, &error);
     BakeDescription description;
     if (description_read(json_root(document), "fuzz", &description, &error) == STATUS_OK)
         read_records(json_root(document), &description, &error);

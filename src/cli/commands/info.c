@@ -6,7 +6,9 @@
 /* For people, the facts are shown as an outline of the same document that --json gives. */
 
 enum {
-    VALUE_COLUMN = 20
+    VALUE_COLUMN = 20,
+    LONGEST_QUOTE = 400, /* of a scene, on one line */
+    MOST_QUOTED_ITEMS = 20,
 };
 
 static bool is_container(const Json *value) {
@@ -42,6 +44,53 @@ static void append_plain(Text *text, const char *key, const Json *value) {
     }
 }
 
+static void append_label(Text *text, int indent, const char *key) {
+    text_printf(text, "%*s%-*s ", indent, "", VALUE_COLUMN - indent, key);
+}
+
+/* As JSON, which is how it was written, and which holds no control character. */
+static void append_quote(Text *text, const Json *value) {
+    size_t end = text->length + LONGEST_QUOTE;
+    json_write_value(&(JsonWriter){.text = text}, NULL, value);
+    if (text->length > end) {
+        while ((text->bytes[end] & 0xC0) == 0x80)
+            end--;
+        text_truncate(text, end);
+        text_append(text, "...\n");
+    } else if (!is_container(value)) {
+        text_append(text, "\n");
+    }
+}
+
+static void append_scene(Text *text, const Json *scene, int indent) {
+    for (const Json *member = json_first(scene); member; member = json_next(member)) {
+        bool listed = json_type(member) == JSON_ARRAY && is_container(json_first(member));
+        size_t count = listed ? json_count(member) : 1;
+        const Json *item = listed ? json_first(member) : member;
+        for (size_t i = 0; i < size_min(count, MOST_QUOTED_ITEMS); i++, item = json_next(item)) {
+            append_label(text, indent, i == 0 ? json_key(member) : "");
+            append_quote(text, item);
+        }
+        if (count > MOST_QUOTED_ITEMS)
+            text_printf(text, "%*s and %zu more\n", VALUE_COLUMN, "", count - MOST_QUOTED_ITEMS);
+    }
+}
+
+/* What a bake says of how it was made. */
+static void append_kept_scene(Text *text, const Json *kept) {
+    text_append(text, "scene\n");
+    for (const Json *member = json_first(kept); member; member = json_next(member)) {
+        const char *key = json_key(member);
+        if (strcmp(key, "resolved") == 0) {
+            text_append(text, "  resolved\n");
+            append_scene(text, member, 4);
+        } else if (strcmp(key, "inputs") != 0 && json_type(member) != JSON_NULL) {
+            append_label(text, 2, key);
+            append_quote(text, member);
+        }
+    }
+}
+
 static void append_outline(Text *text, const Json *container, int indent, bool in_drift) {
     size_t index = 0;
     for (const Json *item = json_first(container); item; item = json_next(item), index++) {
@@ -49,6 +98,10 @@ static void append_outline(Text *text, const Json *container, int indent, bool i
         /* Hashes tell a person nothing. */
         if (strcmp(key, "fingerprint") == 0 || strcmp(key, "lodestone") == 0)
             continue;
+        if (indent == 0 && strcmp(key, "scene") == 0 && json_member(item, "resolved")) {
+            append_kept_scene(text, item);
+            continue;
+        }
         size_t start = text->length;
         text_printf(text, "%*s%s", indent, "", key);
         if (json_type(container) == JSON_ARRAY)

@@ -1,5 +1,7 @@
+#include "bake/family.h"
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "job/recover.h"
 #include "job/template.h"
 
 #define DEFAULT_TEMPLATE "galaxy"
@@ -61,23 +63,53 @@ static Status write_template(const Cli *cli, GeneratedFiles *files, Error *error
     return status;
 }
 
+static Status write_recovered(const Cli *cli, const Bake *bake, GeneratedFiles *files,
+                              Error *error) {
+    const char *output = cli_string(cli, "output");
+    char *path =
+        output ? memory_copy_string(output) : text_format("%s.json", bake_description(bake)->name);
+    TRY(recover_scene(bake, cli->reporter, files_add(files, path), error));
+    TRY(save(cli, files, error));
+    bool same;
+    TRY(recover_check(bake, path, cli->reporter, &same, error));
+    if (cli->json)
+        json_write_bool(cli->json, "reproduces", same);
+    return STATUS_OK;
+}
+
+static Status write_from_bake(const Cli *cli, GeneratedFiles *files, Error *error) {
+    Bake *bake;
+    TRY(family_require_single(cli_string(cli, "from"), error));
+    TRY(bake_open(cli_string(cli, "from"), &bake, error));
+    Status status = write_recovered(cli, bake, files, error);
+    bake_close(bake);
+    return status;
+}
+
 static Status run(Cli *cli, Error *error) {
     TRY(cli_exclusive(cli, "list", "schema", error));
     TRY(cli_exclusive(cli, "list", "output", error));
-    bool list = cli_has(cli, "list"), schema = cli_has(cli, "schema");
-    if ((list || schema) && cli->operand_count > 0)
+    TRY(cli_exclusive(cli, "from", "list", error));
+    TRY(cli_exclusive(cli, "from", "schema", error));
+    bool list = cli_has(cli, "list"), schema = cli_has(cli, "schema"), from = cli_has(cli, "from");
+    if ((list || schema || from) && cli->operand_count > 0)
         return error_set(error, STATUS_INVALID, "%s: --%s takes no template", cli->operands[0],
-                         list ? "list" : "schema");
+                         list     ? "list"
+                         : schema ? "schema"
+                                  : "from");
     if (list)
         return list_templates(cli, error);
     GeneratedFiles files = {0};
-    Status status = schema ? write_schema(cli, &files, error) : write_template(cli, &files, error);
+    Status status = schema ? write_schema(cli, &files, error)
+                    : from ? write_from_bake(cli, &files, error)
+                           : write_template(cli, &files, error);
     files_free(&files);
     return status;
 }
 
 static const Option OPTIONS[] = {
     {"output", "FILE", "The scene file to write (default: TEMPLATE.json)", 'o'},
+    {"from", "DIR", "Write the scene that this bake was made from"},
     {"list", NULL, "List the templates"},
     {"schema", NULL, "Print the JSON Schema of scenes, which gives editors completion"},
     {0},
@@ -93,6 +125,7 @@ const Command COMMAND_INIT = {
     .options = OPTIONS,
     .examples = {{"lodestone init --list", "See what there is"},
                  {"lodestone init fountain -o shots/water.json", "Start from the fountain"},
+                 {"lodestone init --from out/sweep/wedge-3 -o chosen.json", "Go on from a wedge"},
                  {"lodestone init --schema -o scene.schema.json",
                   "Save the schema, to name in a scene's \"$schema\""}},
     .run = run,
