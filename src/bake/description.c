@@ -36,19 +36,11 @@ static bool same_formats(const BakeOutput *a, const BakeOutput *b) {
     return a->format_count == b->format_count;
 }
 
-static bool same_attributes(const FrameInfo *a, const FrameInfo *b) {
-    for (size_t i = 0; i < a->attribute_count && i < b->attribute_count; i++)
-        if (strcmp(a->attributes[i].name, b->attributes[i].name) != 0 ||
-            a->attributes[i].type != b->attributes[i].type ||
-            a->attributes[i].role != b->attributes[i].role)
-            return false;
-    return a->attribute_count == b->attribute_count;
-}
-
 bool description_is_sound_shard(const BakeDescription *description) {
     BakeOutput expected = shard_output(&description->merged);
     const BakeOutput *output = &description->output;
-    return same_formats(output, &expected) && same_attributes(&output->layout, &expected.layout) &&
+    return same_formats(output, &expected) &&
+           frame_same_attributes(&output->layout, &expected.layout) &&
            frame_find(&output->layout, "id") >= 0 && output->scale == 1 && output->up_axis == 'Y';
 }
 
@@ -74,14 +66,6 @@ static const BakeOutput *final_output(const BakeDescription *description) {
     return description->shard_count > 0 ? &description->merged : &description->output;
 }
 
-static void forget_part(Fingerprint *fingerprint, const char *name) {
-    size_t kept = 0;
-    for (size_t i = 0; i < fingerprint->count; i++)
-        if (strcmp(fingerprint->parts[i].name, name) != 0)
-            fingerprint->parts[kept++] = fingerprint->parts[i];
-    fingerprint->count = kept;
-}
-
 size_t description_name_changes(const BakeDescription *before, const BakeDescription *after,
                                 Text *names) {
     const BakeOutput *a = final_output(before), *b = final_output(after);
@@ -103,7 +87,7 @@ size_t description_name_changes(const BakeDescription *before, const BakeDescrip
         {strcmp(before->name, after->name) != 0, "output.name", "scene.output"},
         {strcmp(before->pattern, after->pattern) != 0, "output.pattern", "scene.output"},
         {!same_formats(a, b), "output.formats", "scene.output"},
-        {!same_attributes(&a->layout, &b->layout), "output.attributes", "scene.output"},
+        {!frame_same_attributes(&a->layout, &b->layout), "output.attributes", "scene.output"},
         {before->keep != after->keep, "output.keep", "scene.output"},
         {a->up_axis != b->up_axis, "output.up_axis", "scene.output"},
         {a->scale != b->scale, "output.scale", "scene.output"},
@@ -112,8 +96,8 @@ size_t description_name_changes(const BakeDescription *before, const BakeDescrip
     Fingerprint parts[] = {before->fingerprint, after->fingerprint};
     for (size_t i = 0; i < COUNT_OF(aspects); i++) {
         if (aspects[i].changed && aspects[i].part) {
-            forget_part(&parts[0], aspects[i].part);
-            forget_part(&parts[1], aspects[i].part);
+            fingerprint_forget(&parts[0], aspects[i].part);
+            fingerprint_forget(&parts[1], aspects[i].part);
         }
     }
     size_t changes = fingerprint_name_changes(&parts[0], &parts[1], names);

@@ -196,8 +196,11 @@ Status cli_integer(const Cli *cli, const char *name, int64_t least, int64_t most
 Status cli_number(const Cli *cli, const char *name, double least, double most, double *value,
                   Error *error) {
     const char *text = cli_string(cli, name);
-    if (!text)
-        return STATUS_OK;
+    return text ? cli_parse_number(name, text, least, most, value, error) : STATUS_OK;
+}
+
+Status cli_parse_number(const char *name, const char *text, double least, double most,
+                        double *value, Error *error) {
     double number = read_number(text);
     if (isnan(number))
         return error_set(error, STATUS_INVALID, "--%s: \"%s\" is not a number", name, text);

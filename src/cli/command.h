@@ -84,6 +84,10 @@ Status cli_integer(const Cli *cli, const char *name, int64_t least, int64_t most
 Status cli_number(const Cli *cli, const char *name, double least, double most, double *value,
                   Error *error);
 
+/* Of a part of the value of the option `name`. */
+Status cli_parse_number(const char *name, const char *text, double least, double most,
+                        double *value, Error *error);
+
 /* Fails if both options were given. */
 Status cli_exclusive(const Cli *cli, const char *name, const char *other, Error *error);
 

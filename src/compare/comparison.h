@@ -26,6 +26,10 @@ Status comparison_add_lone_frames(Comparison *comparison, const FrameList *a, co
 
 bool comparison_failed(const Comparison *comparison);
 
+/* Refuses a tolerance from --atol or --rtol for an attribute that no compared frame had. */
+Status comparison_check_names(const Comparison *comparison, const Tolerance *tolerance,
+                              Error *error);
+
 void comparison_free(Comparison *comparison);
 
 /* Appends whole lines. Nothing if all is the same to the bit. */

@@ -9,6 +9,7 @@ typedef struct ComparedColumn {
     AttributeDifference *result;
     AttributeType types[SIDE_COUNT]; /* as which each side is read */
     const void *values[SIDE_COUNT];
+    Leeway leeway;
 } ComparedColumn;
 
 /* Null if there is no room, which takes a bake whose attributes change from frame to frame. */
@@ -67,6 +68,7 @@ static size_t choose_columns(const DifferenceOptions *options, Difference *diffe
             continue;
         ComparedColumn *column = &columns[count++];
         column->result = attribute;
+        column->leeway = tolerance_for(&options->tolerance, attribute->name);
         for (Side side = SIDE_A; side < SIDE_COUNT; side++) {
             AttributeType type = attribute->types[side];
             column->types[side] = ATTRIBUTE_TYPES[type].integer ? difference_type(attribute) : type;
@@ -82,8 +84,8 @@ static double error_between(double a, double b) {
     return isnan(error) ? INFINITY : error;
 }
 
-static bool within(const Tolerance *tolerance, double error, double reference) {
-    return error == 0 || error <= tolerance_around(tolerance, reference);
+static bool within(Leeway leeway, double error, double reference) {
+    return error == 0 || error <= leeway_around(leeway, reference);
 }
 
 static void keep_worst(AttributeDifference *attribute, const WorstParticle *candidate) {
@@ -109,7 +111,7 @@ static bool measure_row(const DifferenceOptions *options, const ComparedColumn *
             differs = true;
             continue;
         }
-        differs |= options->tolerance.given ? !within(&options->tolerance, error, reference)
+        differs |= options->tolerance.given ? !within(column->leeway, error, reference)
                                             : error > 0 || !signbit(value) != !signbit(reference);
         result->components++;
         result->sum_of_squares += error * error;

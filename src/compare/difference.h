@@ -2,19 +2,7 @@
 #pragma once
 
 #include "compare/pairing.h"
-
-#include <math.h>
-
-/* Unless `given`, values must be the same, to the sign of a zero. Otherwise each component must
- * satisfy |a - b| <= absolute + relative * |b|. NaN passes neither way. */
-typedef struct Tolerance {
-    bool given;
-    double absolute, relative;
-} Tolerance;
-
-static inline double tolerance_around(const Tolerance *tolerance, double reference) {
-    return tolerance->absolute + tolerance->relative * fabs(reference);
-}
+#include "frame/tolerance.h"
 
 typedef struct WorstParticle {
     int32_t frame;

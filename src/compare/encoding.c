@@ -9,11 +9,12 @@ typedef struct Rounding {
     Side fine; /* the side that is being rounded */
     const Format *format;
     const Tolerance *tolerance;
+    Leeway leeway; /* of the attribute in hand */
 } Rounding;
 
 /* The value nearest to `goal` that the tolerance allows the fine side's `value`. */
 static double move_toward(const Rounding *rounding, double value, double goal) {
-    double reach = tolerance_around(rounding->tolerance, rounding->fine == SIDE_B ? value : goal);
+    double reach = leeway_around(rounding->leeway, rounding->fine == SIDE_B ? value : goal);
     return fmin(fmax(goal, value - reach), value + reach);
 }
 
@@ -79,10 +80,11 @@ static Status round_attribute(const Rounding *rounding, size_t index, Frame *tri
     return STATUS_OK;
 }
 
-static Status round_frame(const Rounding *rounding, Error *error) {
+static Status round_frame(Rounding *rounding, Error *error) {
     const FrameInfo *info = &rounding->frames[rounding->fine]->source.info;
     for (size_t i = 0; i < info->attribute_count; i++) {
         AttributeType type = info->attributes[i].type;
+        rounding->leeway = tolerance_for(rounding->tolerance, info->attributes[i].name);
         if (type == ATTRIBUTE_DVEC3 && rounding->format->float32_only)
             TRY(approach(rounding, &info->attributes[i], error));
         if (type == ATTRIBUTE_DVEC3 || ATTRIBUTE_TYPES[type].integer)

@@ -22,3 +22,6 @@ typedef struct Fingerprint {
 } Fingerprint;
 
 void fingerprint_add(Fingerprint *fingerprint, const char *name, uint64_t hash);
+
+/* Removes the part of that name, if there is one. */
+void fingerprint_forget(Fingerprint *fingerprint, const char *name);

@@ -82,6 +82,15 @@ void attribute_offer_role(Attribute *attribute, AttributeRole role) {
         attribute->role = role;
 }
 
+bool frame_same_attributes(const FrameInfo *a, const FrameInfo *b) {
+    for (size_t i = 0; i < a->attribute_count && i < b->attribute_count; i++)
+        if (strcmp(a->attributes[i].name, b->attributes[i].name) != 0 ||
+            a->attributes[i].type != b->attributes[i].type ||
+            a->attributes[i].role != b->attributes[i].role)
+            return false;
+    return a->attribute_count == b->attribute_count;
+}
+
 int frame_find(const FrameInfo *info, const char *name) {
     return find_name(info->attributes, info->attribute_count, name);
 }

@@ -145,6 +145,8 @@ typedef struct FrameInfo {
 /* An index into `attributes`, or -1. */
 int frame_find(const FrameInfo *info, const char *name);
 
+bool frame_same_attributes(const FrameInfo *a, const FrameInfo *b);
+
 /* Of all its attributes together. */
 static inline size_t frame_row_bytes(const FrameInfo *info) {
     size_t bytes = 0;

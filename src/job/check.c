@@ -120,10 +120,15 @@ static Status open_bake(const Subject *subject, Trial *trial, Error *error) {
 }
 
 /* `last` is the golden's last frame. */
-static void name_changes(Trial *trial, const Fingerprint *before, int32_t last, int numerics) {
+static void name_changes(Trial *trial, Fingerprint before, int32_t last, int numerics,
+                         bool output_counts) {
     Fingerprint now = {0};
     check_fingerprint(trial->program, last, &now);
-    size_t count = fingerprint_name_changes(before, &now, &trial->changes);
+    if (!output_counts) {
+        fingerprint_forget(&before, "scene.output");
+        fingerprint_forget(&now, "scene.output");
+    }
+    size_t count = fingerprint_name_changes(&before, &now, &trial->changes);
     if (numerics != NUMERICS_VERSION)
         text_printf(&trial->changes, "%snumerics version (%d to %d)", count > 0 ? ", " : "",
                     numerics, NUMERICS_VERSION);
@@ -141,7 +146,10 @@ static Status name_changes_since_bake(Trial *trial, Error *error) {
         TRY(bake_read_record(bake, last, &record, error));
         check_add_stamp(&before, record.samples);
     }
-    name_changes(trial, &before, last, bake_description(bake)->numerics);
+    /* The scene's frames are given the bake's `keep` and units, so only the attributes count. */
+    bool output_counts = !frame_same_attributes(&bake_description(bake)->output.layout,
+                                                program_output(trial->program));
+    name_changes(trial, before, last, bake_description(bake)->numerics, output_counts);
     return STATUS_OK;
 }
 
@@ -180,6 +188,8 @@ static Status conclude(Trial *trial, const CorrectionList *before, bool fast, Er
     if (fast && !trial->comparison.measured)
         text_append(report, "\nfast math repeats only on one device and driver; compare it with a "
                             "bake, within --atol and --rtol");
+    if (trial->scene->check.given && !trial->comparison.measured)
+        text_append(report, "\nthe scene's tolerances apply only where the golden is a bake");
     TRY(text_check(report, error));
     return error_set(error, STATUS_DIFFERENT, "%s", text_string(report));
 }
@@ -190,8 +200,11 @@ static Status judge_by_bake(Session *session, const Subject *subject, Trial *tri
     TRY(name_changes_since_bake(trial, error));
     CheckSimulation simulation;
     TRY(prepare_simulation(session, trial, &simulation, error));
-    if (session->options->tolerance.given) {
-        TRY(check_measure(&simulation, session->options->tolerance, &trial->comparison, error));
+    const Tolerance *flags = &session->options->tolerance;
+    const Tolerance *tolerance = flags->given ? flags : &trial->scene->check;
+    if (tolerance->given) {
+        TRY(check_measure(&simulation, *tolerance, &trial->comparison, error));
+        TRY(comparison_check_names(&trial->comparison, flags, error));
     } else {
         TRY(digests_read_bake(&trial->baked, trial->bake.bake, error));
         TRY(check_digest(&simulation, &trial->made, error));
@@ -216,7 +229,7 @@ static Status judge(Session *session, Subject *subject, Trial *trial, Error *err
                          subject->golden.run_count);
     const Digests *expected = &subject->golden.runs[trial->result.wedge];
     int32_t last = expected->row_count > 0 ? expected->rows[expected->row_count - 1].number : 0;
-    name_changes(trial, &expected->fingerprint, last, subject->golden.numerics);
+    name_changes(trial, expected->fingerprint, last, subject->golden.numerics, true);
     CheckSimulation simulation;
     TRY(prepare_simulation(session, trial, &simulation, error));
     TRY(check_digest(&simulation, &trial->made, error));
@@ -334,13 +347,19 @@ static Status update(Session *session, Subject *subject, Trial *trial, Golden *f
 }
 
 static Status open_subject(const CheckOptions *options, Subject *subject, Error *error) {
+    FileFacts facts;
+    if (file_examine(subject->path, &facts, &(Error){0}) == STATUS_OK &&
+        facts.kind == FILE_DIRECTORY)
+        return error_set(error, STATUS_INVALID,
+                         "%s: no scene to check: this folder holds none as a .json or .jsonc file, "
+                         "and the folders in it are not searched",
+                         subject->path);
     TRY(scene_file_open(subject->path, &options->overrides, &subject->file, error));
     subject->wedge_count = scene_file_wedge_count(subject->file);
     subject->run_count = size_max(subject->wedge_count, 1);
     subject->golden_path = check_golden_path(options, subject->path);
     if (!subject->golden_path)
         return error_memory(error);
-    FileFacts facts;
     TRY(file_examine(subject->golden_path, &facts, error));
     subject->golden_kind = facts.kind;
     return STATUS_OK;

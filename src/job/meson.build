@@ -1,6 +1,7 @@
 library_sources += files(
   'check.c',
   'check_guard.c',
+  'check_scenes.c',
   'check_simulate.c',
   'corrections.c',
   'device.c',

@@ -74,6 +74,8 @@ static const Key SCENE_KEYS[] = {
      .limit = &(const Limit){1, SCENE_MAX_BIRTHS}},
     {"output", &KIND_OBJECT, "What is written, and where.", AT(Scene, output),
      .section = &OUTPUT_SECTION},
+    {"check", &KIND_OBJECT, "How far `lodestone check` lets the frames be from a reference bake.",
+     AT(Scene, check), .flags = KEY_UNHASHED, .section = &CHECK_SECTION},
     {"wedges", &KIND_WEDGES, "Paths and lists of values: there is a bake for each combination."},
 };
 
@@ -171,6 +173,13 @@ const ScenePath *scene_paths(const Scene *scene) {
 
 const SampleLog *scene_samples(const Scene *scene) {
     return &((const SceneStore *)scene)->samples;
+}
+
+bool scene_has_key(const char *name) {
+    for (const Key *key = SCENE_KEYS; key < SCENE_KEYS + COUNT_OF(SCENE_KEYS); key++)
+        if (strcmp(key->name, name) == 0)
+            return true;
+    return false;
 }
 
 void scene_fingerprint(const Scene *scene, Fingerprint *fingerprint) {

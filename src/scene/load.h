@@ -50,5 +50,8 @@ void scene_fingerprint(const Scene *scene, Fingerprint *fingerprint);
 /* What the fingerprint leaves out: the samples of inputs that change with time. */
 const SampleLog *scene_samples(const Scene *scene);
 
+/* Is it a top-level key of scenes? */
+bool scene_has_key(const char *name);
+
 /* Writes the JSON Schema of scene files. */
 void scene_write_schema(JsonWriter *json);

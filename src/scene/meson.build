@@ -4,6 +4,7 @@ library_sources += files(
   'attributes.c',
   'births.c',
   'build.c',
+  'check.c',
   'clips.c',
   'closure.c',
   'colliders/box.c',

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "formats/clip.h"
 #include "frame/list.h"
+#include "frame/tolerance.h"
 #include "scene/value.h"
 
 enum {
@@ -406,6 +407,7 @@ typedef struct Scene {
     const CustomAttribute *attractor_attributes;
     size_t attractor_attribute_count;
     Output output;
+    Tolerance check; /* against a bake */
 } Scene;
 
 /* Do P and v have low parts? The adaptive integrator's many short pieces need them too. */

@@ -19,7 +19,7 @@ enum {
 extern const Section SCENE_SECTION, TIME_SECTION, SHAPE_SECTION, SOURCE_SECTION, ATTRACTOR_SECTION,
     FIELD_SECTION, FORCE_SECTION, COLLIDER_SECTION, KERNEL_SECTION, TYPED_UNIFORM_SECTION,
     ATTRIBUTE_SECTION, OUTPUT_SECTION, DIAGNOSTICS_SECTION, NEIGHBORS_SECTION, CONTACTS_SECTION,
-    SAMPLER_SECTION;
+    SAMPLER_SECTION, CHECK_SECTION;
 
 /* build.c. Adds the document's mistakes to those that `error` holds. */
 Status scene_read(const JsonDocument *document, const char *path, const Reporter *reporter,

@@ -181,3 +181,78 @@ def test_memory_does_not_grow_with_frames(plain_lodestone):
 
     short = peak(40)
     assert peak(frames) < short + 20 * count * 40
+
+
+def test_tolerances_for_each_attribute(lodestone):
+    lodestone.write("s.json", SCENE)
+    lodestone("run", "s.json", "-o", "s.golden", "--format", "npy", "--set", "output.name=other")
+    nudge = ["--set", "field.strength=1.001"]
+    (exact,) = results(lodestone, "s.json", *nudge, code=1)
+    assert exact["changed"] == ["scene.field"]
+    (fewer,) = results(lodestone, "s.json", "--set", "output.attributes=P", code=1)
+    assert fewer["changed"] == ["scene.output"]
+
+    def failing(found):
+        return [name for name, attribute in found["attributes"].items() if attribute["differs"]]
+
+    # P is off by about 1e-5, and v by 7e-5.
+    def in_scene(atol, *more, code):
+        setting = f"check.atol={json.dumps(atol)}"
+        return results(lodestone, "s.json", *nudge, "--set", setting, *more, code=code)[0]
+
+    assert in_scene({"P": 3e-5, "*": 1e-3}, code=0)["changed"] == ["scene.field"]
+    assert failing(in_scene({"v": 3e-5, "*": 1e-3}, code=1)) == ["v"]
+    assert failing(in_scene(1, "--golden", "s.golden", "--atol", "v=1e-3", code=1)) == ["P"]
+    assert 'did you mean "Cd"' in in_scene({"cd": 1}, code=2)["message"]
+
+    # PLY's colours are rounded, which is the other place where a tolerance counts.
+    paler = "particles.0.color.min=[0.1, 0.1, 0.1]"
+    lodestone("run", "s.json", "-o", "nudged", *nudge, "--set", paler)
+    diff = ["diff", "nudged", "s.golden", "--json"]
+    lodestone(*diff, "--atol", "3e-5,Cd=0.11", "--rtol", "v=1")
+    assert failing(lodestone(*diff, "--atol", "Cd=0.05,0.11", code=1).json) == ["Cd"]
+    for bad, words in {
+        "p=1": 'no attribute "p"',
+        "P=1,P=2": "once",
+        "=1": "once",
+        "P=-1": "at least 0",
+        "P=,1": "lacks a number",
+        "P=0,5,1": "only one number",
+    }.items():
+        assert words in lodestone(*diff, "--atol", bad, code=2).stderr
+
+
+def test_a_folder_and_what_is_no_scene(lodestone):
+    for name in ("b.json", "a.jsonc", ".hidden.json", "deeper/c.json"):
+        lodestone.write(f"in/{name}", SCENE)
+    others = {
+        "package.json": {"name": "x", "version": 1},
+        "list.json": [1],
+        "schema.json": lodestone("init", "--schema").stdout,
+        "k.glsl": f"/* {'long ' * 200}*/ void main() {{}}",
+        "README.md": "# Scenes",
+    }
+    for name, content in others.items():
+        lodestone.write(f"in/{name}", content)
+    (lodestone.folder / "in/empty").mkdir()
+    done = lodestone("check", "in", "--update", "--json").json
+    assert [result["scene"] for result in done["results"]] == ["in/a.jsonc", "in/b.json"]
+    assert [(each["path"], each["reason"]) for each in done["passed_over"]] == [
+        ("in/list.json", "not a scene"),
+        ("in/package.json", "not a scene"),
+        ("in/schema.json", "a schema"),
+    ]
+    rest = [f"in/{name}" for name in (*others, "a.golden", "empty")]
+    lines = lodestone("check", *rest, "in/b.json").stdout.splitlines()
+    assert [line.split()[0] for line in lines] == ["skip"] * len(rest) + ["ok"]
+
+    assert [found["exit_code"] for found in results(lodestone, *rest, code=2)] == [2] * len(rest)
+    assert "no scene to check" in lodestone("check", "in/empty", "--junit", "r.xml", code=2).stderr
+    assert ET.parse(lodestone.folder / "r.xml").getroot().get("errors") == "1"
+
+    # Nothing that may be a broken scene is passed over.
+    broken = {"a.jsonc": "{}", "b.json": "", "c.json": '{"tim": 1, "particles": []}', "d.json": "{"}
+    for name, content in (broken | {"e.scene": "// mine\n{"}).items():
+        lodestone.write(f"in/{name}", content)
+    found = results(lodestone, "in/", "in/e.scene", "in/gone.golden", code=2)
+    assert [result["exit_code"] for result in found] == [2] * 6

@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "cli/compare_options.h"
+#include "job/check_scenes.h"
 #include "job/junit.h"
 
 #include <inttypes.h>
@@ -119,11 +120,28 @@ static Status check_and_report(Cli *cli, const CheckOptions *options, Tally *tal
     return error->status;
 }
 
+static void show_passed_over(const Cli *cli, const CheckScenes *scenes) {
+    if (cli->json)
+        json_begin_array(cli->json, "passed_over", JSON_LINES);
+    for (const CheckPath *found = scenes->found; found < scenes->found + scenes->found_count;
+         found++) {
+        if (!found->what)
+            continue;
+        cli_print(cli, "%-6s %s: %s\n", "skip", found->path, found->what);
+        if (!cli->json)
+            continue;
+        json_begin_object(cli->json, NULL, JSON_INLINE);
+        json_write_string(cli->json, "path", found->path);
+        json_write_string(cli->json, "reason", found->what);
+        json_end_object(cli->json);
+    }
+    if (cli->json)
+        json_end_array(cli->json);
+}
+
 static Status run(Cli *cli, Error *error) {
     Tally tally = {cli};
-    CheckOptions options = {.scenes = cli->operands,
-                            .scene_count = cli->operand_count,
-                            .overrides = cli_scene_overrides(cli),
+    CheckOptions options = {.overrides = cli_scene_overrides(cli),
                             .golden = cli_string(cli, "golden"),
                             .report = cli_string(cli, "junit"),
                             .update = cli_has(cli, "update"),
@@ -132,7 +150,15 @@ static Status run(Cli *cli, Error *error) {
                             .context = &tally};
     TRY(cli_tolerance(cli, &options.tolerance, error));
     TRY(cli_gpu_options(cli, &options.gpu, error));
-    Status status = check_and_report(cli, &options, &tally, error);
+    CheckScenes scenes = {0};
+    Status status = check_scenes_find(cli->operands, cli->operand_count, &scenes, error);
+    if (status == STATUS_OK) {
+        options.scenes = scenes.scenes;
+        options.scene_count = scenes.count;
+        show_passed_over(cli, &scenes);
+        status = check_and_report(cli, &options, &tally, error);
+    }
+    check_scenes_free(&scenes);
     junit_free(&tally.junit);
     return status;
 }
@@ -140,7 +166,8 @@ static Status run(Cli *cli, Error *error) {
 static const Option OPTIONS[] = {
     {"golden", "PATH", "Compare one scene with this .golden file or bake"},
     {"update", NULL, "Write the goldens instead of comparing with them"},
-    {"atol", "X", "Allow each component this much error; needs a bake as the golden"},
+    {"atol", "X",
+     "Allow each component this much error, as in 1e-5,P=0.01; needs a bake as the golden"},
     {"rtol", "X", "Allow also this fraction of the golden's value"},
     {"junit", "FILE", "Write the results as JUnit XML too"},
     {NULL},
@@ -148,18 +175,20 @@ static const Option OPTIONS[] = {
 
 const Command COMMAND_CHECK = {
     .name = "check",
-    .operands = "SCENE...",
+    .operands = "SCENE|DIR...",
     .least_operands = 1,
     .most_operands = OPERANDS_UNLIMITED,
     .summary = "Simulate scenes and compare them with their goldens",
     .description =
         "Simulates every wedge of each scene, writing no frames, and compares the bits with "
         "STEM.golden beside the scene. Exits with 1 if a frame differs, is missing or is extra, or "
-        "if there is no golden. Goes on after a scene that fails, and the highest exit code wins.",
+        "if there is no golden. Goes on after a scene that fails, and the highest exit code wins.\n"
+        "A folder stands for the scenes directly in it. Goldens, schemas and other files that are "
+        "no scenes are passed over, as long as one scene is left.",
     .options = OPTIONS,
     .groups = OPTIONS_SCENE | OPTIONS_BAKE | OPTIONS_DEVICE,
     .examples = {{"lodestone check --update shot.json", "Record shot.golden"},
-                 {"lodestone check scenes/*.json --junit report.xml", "Check them all in CI"},
+                 {"lodestone check scenes --junit report.xml", "Check them all in CI"},
                  {"lodestone check shot.json --math fast --golden out/shot --atol 1e-3",
                   "See whether fast math stays near a bake"}},
     .run = run,

@@ -47,6 +47,7 @@ static Status compare(const Cli *cli, Diff **diff, Error *error) {
     if (cli_has(cli, "image"))
         TRY(cli_picture_options(cli, cli_string(cli, "image"), &picture, error));
     TRY(diff_run(&options, diff, error));
+    TRY(comparison_check_names(&(*diff)->comparison, &options.tolerance, error));
     TRY(show(cli, *diff, error));
     if (picture.path)
         TRY(draw(cli, *diff, &picture, error));
@@ -64,7 +65,7 @@ static Status run(Cli *cli, Error *error) {
 }
 
 static const Option OPTIONS[] = {
-    {"atol", "X", "Allow each component this much error"},
+    {"atol", "X", "Allow each component this much error; by attribute, as in 1e-5,P=0.01"},
     {"rtol", "X", "Allow also this fraction of B's value"},
     {"image", "FILE", "Draw where they part, as .png or .gif: A in orange, B in blue"},
     PICTURE_OPTIONS,
