@@ -16,6 +16,7 @@ from accuracy import adaptive, extended
 from advect import advect
 from against import against, ci_against
 from bakes import bake, shots
+from convert import convert
 from forces import falloff, jax, kernel
 from mesh import mesh
 from nbody import nbody
@@ -30,6 +31,7 @@ from workload import HERE, Bench, Problem
 USUAL: dict[str, Callable[[Bench], None]] = {
     "shots": shots,
     "bake": bake,
+    "convert": convert,
     "kernel": kernel,
     "falloff": falloff,
     "jax": jax,

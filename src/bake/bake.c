@@ -4,6 +4,7 @@
 #include "base/directory.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "frame/width.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -226,6 +227,19 @@ Status bake_check_file(const Bake *bake, const BakeFile *file, Error *error) {
     return bake_examine_file(bake, file, &fault, error);
 }
 
+/* Adds what the file does not say. npy has no place for roles. */
+static void complete_info(const Bake *bake, const BakeRecord *record, FrameInfo *info) {
+    info->number = record->number;
+    info->time = record->time;
+    info->diagnostics = record->diagnostics;
+    const FrameInfo *layout = &bake->description.output.layout;
+    for (size_t i = 0; i < layout->attribute_count; i++) {
+        int found = frame_find(info, layout->attributes[i].name);
+        if (found >= 0)
+            attribute_offer_role(&info->attributes[found], layout->attributes[i].role);
+    }
+}
+
 Status bake_load_frame(const Bake *bake, int32_t frame, size_t format, Frame **loaded,
                        Error *error) {
     *loaded = NULL;
@@ -234,15 +248,36 @@ Status bake_load_frame(const Bake *bake, int32_t frame, size_t format, Frame **l
     const BakeFile *file = &record.files[format];
     TRY(bake_check_file(bake, file, error));
     TRY(format_load(folder_path(bake->directory, file->name.string).string, loaded, NULL, error));
-    (*loaded)->source.info.number = record.number;
-    (*loaded)->source.info.time = record.time;
-    (*loaded)->source.info.diagnostics = record.diagnostics;
-    const FrameInfo *layout = &bake_description(bake)->output.layout;
-    for (size_t i = 0; i < layout->attribute_count; i++) { /* npy has no place for roles */
-        int found = frame_find(&(*loaded)->source.info, layout->attributes[i].name);
-        if (found >= 0)
-            attribute_offer_role(&(*loaded)->source.info.attributes[found],
-                                 layout->attributes[i].role);
+    complete_info(bake, &record, &(*loaded)->source.info);
+    return STATUS_OK;
+}
+
+static bool has_attributes(const FrameInfo *info, FrameInfo layout, const Format *format) {
+    if (format->float32_only)
+        width_narrow_types(&layout);
+    for (size_t i = 0; i < layout.attribute_count; i++) {
+        int found = frame_find(info, layout.attributes[i].name);
+        if (found < 0 || info->attributes[found].type != layout.attributes[i].type)
+            return false;
     }
+    return true;
+}
+
+Status bake_open_frame(const Bake *bake, int32_t frame, BakeRecord *record, FrameFile **file,
+                       Error *error) {
+    *file = NULL;
+    const BakeOutput *output = &bake->description.output;
+    size_t format = description_best_format(output);
+    TRY(bake_read_record(bake, frame, record, error));
+    TRY(bake_check_file(bake, &record->files[format], error));
+    FolderPath path = folder_path(bake->directory, record->files[format].name.string);
+    TRY(frame_file_open(path.string, file, error));
+    FrameInfo *info = *file ? &frame_file_source(*file)->info : NULL;
+    if (!info || info->count != record->count ||
+        !has_attributes(info, output->layout, output->formats[format]))
+        return error_set(error, STATUS_DIFFERENT, "%s: is not the frame that its record describes",
+                         path.string);
+    complete_info(bake, record, info);
+    info->bounds = record->bounds;
     return STATUS_OK;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bake/record.h"
+#include "formats/frame_file.h"
 
 typedef struct Bake Bake;
 
@@ -43,6 +44,11 @@ Status bake_examine_file(const Bake *bake, const BakeFile *file, BakeFault *faul
  * into the description's output.formats. The values are the file's: converted, and perhaps rounded.
  */
 Status bake_load_frame(const Bake *bake, int32_t frame, size_t format, Frame **loaded,
+                       Error *error);
+
+/* The same for reading in pieces, in the format that loses least. The file's source also has the
+ * record's bounds. Close it in any case. */
+Status bake_open_frame(const Bake *bake, int32_t frame, BakeRecord *record, FrameFile **file,
                        Error *error);
 
 /* Whether the records come from manifest.json, because the hidden folder is missing. */

@@ -1,8 +1,11 @@
 #include "bake/description.h"
 
+#include "bake/folder.h"
+#include "base/file.h"
 #include "base/hash.h"
 #include "base/memory.h"
 #include "frame/pattern.h"
+#include "frame/width.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -29,6 +32,77 @@ void description_make_shard(BakeDescription *description, uint32_t shard, uint32
     description->output = shard_output(&description->merged);
 }
 
+Status description_set_instance(BakeDescription *description, const char *directory,
+                                const char *model, bool absolute, Error *error) {
+    LinkPath *instance = &description->instance;
+    TRY(link_relate(absolute ? "/" : directory, model, instance, error));
+    if (absolute)
+        snprintf(instance->string, sizeof instance->string, "%s", model);
+    return format_check_instance(instance->string, error) == STATUS_OK
+               ? STATUS_OK
+               : error_prefix(error, "%s: ", instance->string);
+}
+
+Status description_move(BakeDescription *description, const char *from, const char *to,
+                        Error *error) {
+    const char *model = description->instance.string;
+    if (model[0] == '\0' || model[0] == '/')
+        return STATUS_OK;
+    return description_set_instance(description, to, folder_path(from, model).string, false, error);
+}
+
+static int compare_formats(const void *a, const void *b) {
+    return strcmp((*(const Format *const *)a)->name, (*(const Format *const *)b)->name);
+}
+
+void description_sort_formats(BakeOutput *output) {
+    qsort(output->formats, output->format_count, sizeof(const Format *), compare_formats);
+}
+
+void description_advise(const BakeDescription *description, const char *directory,
+                        const Reporter *reporter) {
+    const BakeOutput *output =
+        description->shard_count > 0 ? &description->merged : &description->output;
+    bool usd = false;
+    for (size_t i = 0; i < output->format_count; i++)
+        usd |= output->formats[i] == format_find("usdc");
+    if (usd && (strchr(description->name, '\\') || strchr(description->pattern, '\\')))
+        report(reporter, REPORT_WARNING,
+               "%s: USD takes a backslash for a slash, so %s.usda will not find its frames; set an "
+               "output.name and output.pattern that have none",
+               directory, description->name);
+    const char *model = description->instance.string;
+    if (!model[0])
+        return;
+    LinkPath path;
+    FileFacts facts;
+    Error error = {0};
+    if (!usd)
+        report(reporter, REPORT_NOTE,
+               "%s: only the format usdc has instances; the others hold points", directory);
+    else if (link_relate(".", model[0] == '/' ? model : folder_path(directory, model).string, &path,
+                         &error) == STATUS_OK &&
+             file_examine(path.string, &facts, &error) == STATUS_OK && facts.kind != FILE_REGULAR)
+        report(reporter, REPORT_WARNING,
+               "%s: there is no such model, so the instances will be empty until there is",
+               model[0] == '/' ? model : path.string);
+}
+
+/* Narrowed positions count for more than rounded colours. */
+static int rate_loss(const Format *format, const FrameInfo *layout) {
+    bool narrows = format->float32_only && width_has_doubles(layout);
+    return (narrows ? 4 : 0) + (format->rounds_color ? 2 : 0) + (format->quantize ? 1 : 0);
+}
+
+size_t description_best_format(const BakeOutput *output) {
+    size_t best = 0;
+    for (size_t i = 1; i < output->format_count; i++)
+        if (rate_loss(output->formats[i], &output->layout) <
+            rate_loss(output->formats[best], &output->layout))
+            best = i;
+    return best;
+}
+
 static bool same_formats(const BakeOutput *a, const BakeOutput *b) {
     for (size_t i = 0; i < a->format_count && i < b->format_count; i++)
         if (a->formats[i] != b->formats[i])
@@ -49,6 +123,7 @@ Status description_identify(BakeDescription *description, Error *error) {
     essence.id = 0;
     essence.corrections.recorded = false;
     essence.frames = (FrameList){0};
+    essence.instance = (LinkPath){""}; /* the fingerprint says whether there is one */
     if (!essence.fast)
         essence.maker = (BakeMaker){0};
     Text text = {0};
@@ -86,6 +161,9 @@ size_t description_name_changes(const BakeDescription *before, const BakeDescrip
         {before->fps != after->fps, "time.fps"},
         {strcmp(before->name, after->name) != 0, "output.name", "scene.output"},
         {strcmp(before->pattern, after->pattern) != 0, "output.pattern", "scene.output"},
+        {strcmp(before->prim, after->prim) != 0, "output.prim", "scene.output"},
+        {!before->instance.string[0] != !after->instance.string[0], "output.instance",
+         "scene.output"},
         {!same_formats(a, b), "output.formats", "scene.output"},
         {!frame_same_attributes(&a->layout, &b->layout), "output.attributes", "scene.output"},
         {before->keep != after->keep, "output.keep", "scene.output"},
@@ -149,8 +227,11 @@ Status description_match_file(const BakeDescription *description, const char *na
 }
 
 FormatContext description_format_context(const BakeDescription *description) {
-    return (FormatContext){.name = description->name,
-                           .fps = description->fps,
-                           .meters_per_unit = description->output.meters_per_unit,
-                           .up_axis = description->output.up_axis};
+    return (FormatContext){
+        .name = description->name,
+        .fps = description->fps,
+        .meters_per_unit = description->output.meters_per_unit,
+        .up_axis = description->output.up_axis,
+        .prim = description->prim[0] ? description->prim : FORMAT_DEFAULT_PRIM,
+        .instance = description->instance.string[0] ? description->instance.string : NULL};
 }

@@ -3,6 +3,8 @@
 
 #include "bake/correction_list.h"
 #include "bake/fields.h"
+#include "base/link.h"
+#include "base/report.h"
 #include "formats/formats.h"
 
 enum {
@@ -10,6 +12,9 @@ enum {
     BAKE_NAME_CAPACITY = 256,
     BAKE_MAX_SHARDS = 4096,
 };
+
+/* A part of the fingerprint of a converted bake whose frames may differ from a run's. */
+#define BAKE_PART_CONVERTED "converted"
 
 /* How frames are turned into files. */
 typedef struct BakeOutput {
@@ -37,6 +42,8 @@ typedef struct BakeDescription {
     BakeMaker maker;
     char name[BAKE_NAME_CAPACITY];
     char pattern[BAKE_NAME_CAPACITY]; /* empty for NAME.#### */
+    char prim[FRAME_NAME_CAPACITY];   /* empty for FORMAT_DEFAULT_PRIM */
+    LinkPath instance; /* empty, or the model's path: absolute, or from this folder */
     double fps, keep;
     BakeOutput output;           /* of the files in this folder */
     uint32_t shard, shard_count; /* the count is 0 in a whole bake */
@@ -55,6 +62,25 @@ Status description_read(const Json *object, const char *place, BakeDescription *
 /* Turns the description of a whole bake into that of one of its shards. */
 void description_make_shard(BakeDescription *description, uint32_t shard, uint32_t shard_count);
 
+/* Makes it a bake of instances, in `directory`. `model` is usable from the working directory, and
+ * is kept as it is if `absolute`. */
+Status description_set_instance(BakeDescription *description, const char *directory,
+                                const char *model, bool absolute, Error *error);
+
+/* Keeps its instance, if it has one, the same file when the description goes to another folder. */
+Status description_move(BakeDescription *description, const char *from, const char *to,
+                        Error *error);
+
+/* So that tasks which list the same formats in another order make the same bake. */
+void description_sort_formats(BakeOutput *output);
+
+/* Warns of what would keep USD from opening such a bake in `directory`. */
+void description_advise(const BakeDescription *description, const char *directory,
+                        const Reporter *reporter);
+
+/* The index of the format in `output` that loses least. */
+size_t description_best_format(const BakeOutput *output);
+
 /* Is `output` what description_make_shard makes of `merged`? */
 bool description_is_sound_shard(const BakeDescription *description);
 
@@ -62,8 +88,8 @@ bool description_is_sound_shard(const BakeDescription *description);
 Status description_identify(BakeDescription *description, Error *error);
 
 /* Appends, between commas, what keeps frames of the two from sharing a bake, and returns how many
- * things do. Makers count only in fast math, and only if both are known. Corrections do not count.
- */
+ * things do. Makers count only in fast math, and only if both are known. Corrections do not count,
+ * nor does which model the instances have. */
 size_t description_name_changes(const BakeDescription *before, const BakeDescription *after,
                                 Text *names);
 

@@ -38,6 +38,10 @@ void description_write(const BakeDescription *description, JsonWriter *json) {
     write_maker(&description->maker, json);
     json_write_string(json, "name", description->name);
     json_write_string(json, "pattern", description->pattern[0] ? description->pattern : NULL);
+    if (description->prim[0])
+        json_write_string(json, "prim", description->prim);
+    if (description->instance.string[0])
+        json_write_string(json, "instance", description->instance.string);
     json_write_number(json, "fps", description->fps);
     json_write_number(json, "keep", description->keep);
     write_output(&description->output, json);
@@ -132,6 +136,17 @@ static void read_file_names(Reading *reading, BakeDescription *description, Erro
     require(reading, frame_pattern_check(description->pattern, scratch) == STATUS_OK);
 }
 
+/* Both are written into USD's text. */
+static void read_prim(Reading *reading, BakeDescription *description, Error *scratch) {
+    char *prim = description->prim, *instance = description->instance.string;
+    const Json *value = member(reading, "prim");
+    require(reading, !value || (field_read_string(value, prim, sizeof description->prim) &&
+                                format_is_identifier(prim)));
+    value = member(reading, "instance");
+    require(reading, !value || (field_read_string(value, instance, sizeof description->instance) &&
+                                format_check_instance(instance, scratch) == STATUS_OK));
+}
+
 static void read_shard(Reading *reading, BakeDescription *description) {
     Reading shard = {.object = member(reading, "shard")};
     if (!shard.object)
@@ -171,6 +186,7 @@ Status description_read(const Json *object, const char *place, BakeDescription *
     require(&reading, correction_list_read(object, &description->corrections));
     read_maker(&reading, &description->maker);
     read_file_names(&reading, description, &scratch);
+    read_prim(&reading, description, &scratch);
     description->fps = read_positive(&reading, "fps");
     require(&reading, json_number(member(&reading, "keep"), &description->keep));
     read_output(&reading, &description->output);

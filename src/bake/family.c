@@ -12,10 +12,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    MAX_INDEX_BYTES = 64 << 20
-};
-
 MemberName family_wedge_name(size_t wedge) {
     MemberName name;
     snprintf(name.string, sizeof name.string, "wedge-%zu", wedge);
@@ -99,7 +95,7 @@ static Status load_index(const char *directory, JsonDocument **document, const J
     TRY(file_examine(path.string, &facts, error));
     if (facts.kind == FILE_MISSING)
         return STATUS_OK;
-    TRY(json_load(path.string, MAX_INDEX_BYTES, document, error));
+    TRY(json_load(path.string, FAMILY_MAX_INDEX_BYTES, document, error));
     const Json *root = json_root(*document);
     const char *kind = json_string(json_member(root, "lodestone"));
     int64_t version;

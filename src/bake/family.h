@@ -6,7 +6,8 @@
 #include "base/text.h"
 
 enum {
-    FAMILY_INDEX_VERSION = 1
+    FAMILY_INDEX_VERSION = 1,
+    FAMILY_MAX_INDEX_BYTES = 64 << 20,
 };
 
 typedef struct MemberName {

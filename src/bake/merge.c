@@ -5,15 +5,10 @@
 #include "bake/kept.h"
 #include "bake/ownership.h"
 #include "bake/stamps.h"
-#include "base/directory.h"
 #include "base/file.h"
-#include "base/link.h"
 #include "base/memory.h"
-#include "base/pool.h"
-#include "base/stop.h"
+#include "frame/share.h"
 #include "frame/views.h"
-
-#include <pthread.h>
 
 typedef struct Merge {
     const MergeOptions *options;
@@ -26,10 +21,6 @@ typedef struct Merge {
     SampleLog samples;
     FrameList frames;
     Task *task;
-
-    pthread_mutex_t lock; /* for the rest, with which the workers share out the frames */
-    int64_t taken;        /* the last frame handed out; INT64_MAX after a failure */
-    Progress progress;
 } Merge;
 
 static Status find_folders(Merge *merge, Error *error) {
@@ -107,6 +98,8 @@ static Status describe_whole(Merge *merge, Error *error) {
     whole->shard_count = 0;
     whole->samples = &merge->samples;
     whole->frames = (FrameList){0};
+    TRY(description_move(whole, bake_directory(merge->shards[0]), merge->options->directory,
+                         error));
     for (uint32_t i = 0; i < merge->shard_count; i++)
         TRY(frame_list_unite(&whole->frames, &bake_description(merge->shards[i])->frames, error));
     if (merge->options->frames)
@@ -132,9 +125,9 @@ static Status check_recorded(const Merge *merge, Error *error) {
     return STATUS_OK;
 }
 
-static Status merge_frame(Merge *merge, int32_t number, Error *error) {
-    if (stop_signal())
-        return stop_error(error);
+static Status merge_frame(void *context, int32_t number, size_t place, Error *error) {
+    (void)place;
+    Merge *merge = context;
     FrameSource *frame;
     Status status = interleave_open(merge->shards, merge->shard_count, number, &frame, error);
     if (status == STATUS_DIFFERENT) {
@@ -145,35 +138,9 @@ static Status merge_frame(Merge *merge, int32_t number, Error *error) {
     TRY(status);
     SelectView select;
     status = task_write(merge->task, view_select(&select, frame, &merge->description.output.layout),
-                        error);
+                        NULL, error);
     interleave_close(frame);
     return status;
-}
-
-static Status merge_frames(void *argument, Error *error) {
-    Merge *merge = argument;
-    Status status = STATUS_OK;
-    int32_t frame;
-    pthread_mutex_lock(&merge->lock);
-    while (frame_list_next(task_frames(merge->task), merge->taken, &frame)) {
-        merge->taken = frame;
-        pthread_mutex_unlock(&merge->lock);
-        status = merge_frame(merge, frame, error);
-        pthread_mutex_lock(&merge->lock);
-        if (status != STATUS_OK)
-            merge->taken = INT64_MAX;
-        merge->progress.done += status == STATUS_OK;
-        progress_update(merge->options->progress, merge->progress);
-    }
-    pthread_mutex_unlock(&merge->lock);
-    return status;
-}
-
-static Status write_frames(Merge *merge, Error *error) {
-    uint64_t total = frame_list_size(task_frames(merge->task));
-    merge->progress = (Progress){merge->description.name, "frames", 0, total};
-    progress_update(merge->options->progress, merge->progress);
-    return pool_run(size_min(merge->options->threads, total), merge_frames, merge, error);
 }
 
 /* With --force, the shard would be removed before it was read. */
@@ -188,25 +155,11 @@ static Status refuse_shard_as_output(const char *directory, Error *error) {
     return status == STATUS_MEMORY ? status : STATUS_OK;
 }
 
-typedef struct LinkSearch {
-    const char *directory;
-    ReadSet *reads;
-} LinkSearch;
-
-static Status add_if_link(void *context, const char *name, Error *error) {
-    const LinkSearch *search = context;
-    FolderPath path = folder_path(search->directory, name);
-    return link_read(path.string, NULL) ? readset_add(search->reads, path.string, error)
-                                        : STATUS_OK;
-}
-
 /* The output is no shard, so a shard's file can lie there only by way of a link. */
 static Status protect_shards(Merge *merge, Error *error) {
     TRY(refuse_shard_as_output(merge->options->directory, error));
-    for (uint32_t i = 0; i < merge->shard_count; i++) {
-        LinkSearch search = {bake_directory(merge->shards[i]), &merge->reads};
-        TRY(directory_list(search.directory, add_if_link, &search, error));
-    }
+    for (uint32_t i = 0; i < merge->shard_count; i++)
+        TRY(readset_add_links(&merge->reads, bake_directory(merge->shards[i]), error));
     if (merge->options->mode != TASK_REPLACE)
         return STATUS_OK;
     return ownership_protect_bake(merge->options->directory, &merge->reads, error);
@@ -232,12 +185,15 @@ static Status run_merge(Merge *merge, Error *error) {
     if (status == STATUS_OK)
         status = kept_carry(merge->shards[0], merge->task, options->sync, options->reporter, error);
     if (status == STATUS_OK)
-        status = write_frames(merge, error);
+        status =
+            frame_share(&(FrameShare){task_frames(merge->task), options->threads, options->progress,
+                                      merge->description.name, merge_frame, merge},
+                        error);
     return task_finish(merge->task, status, error);
 }
 
 Status merge_shards(const MergeOptions *options, MergeTotals *totals, Error *error) {
-    Merge merge = {.options = options, .lock = PTHREAD_MUTEX_INITIALIZER, .taken = INT64_MIN};
+    Merge merge = {.options = options};
     Status status = run_merge(&merge, error);
     *totals = (MergeTotals){.shards = merge.shard_count};
     if (merge.task)

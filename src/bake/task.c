@@ -290,7 +290,7 @@ static Status settle_corrections(Task *task, const Bake *bake, Error *error) {
     return lease_clear_shelf(&task->lease, SHELF_CHECKPOINTS, kept + 1, INT32_MAX, error);
 }
 
-/* The latest task's scene decides which frames the bake expects. */
+/* The latest task's scene decides which frames the bake expects, and the model of instances. */
 static Status join(Task *task, const Bake *bake, bool *changed, Error *error) {
     const BakeDescription *found = bake_description(bake);
     const char *directory = task->options.directory;
@@ -303,6 +303,7 @@ static Status join(Task *task, const Bake *bake, bool *changed, Error *error) {
     if (bake_is_detached(bake))
         TRY(restore_records(task, bake, error));
     *changed = bake_is_detached(bake) || would_cross(task, bake) ||
+               strcmp(found->instance.string, task->description.instance.string) != 0 ||
                !frame_list_equal(&found->frames, &task->description.frames);
     if (!*changed)
         return STATUS_OK;
@@ -353,13 +354,13 @@ Status task_begin(Task *task, const BakeMaker *maker, Error *error) {
                    : STATUS_OK;
 }
 
-Status task_write(Task *task, FrameSource *frame, Error *error) {
+Status task_write(Task *task, FrameSource *frame, const uint64_t *digests, Error *error) {
     double started = clock_seconds();
     FrameTarget target = target_for(task, frame->info.number);
     uint64_t bytes = 0;
     target.idle = &task->idle;
     task->idle--;
-    Status status = writer_save_frame(&target, frame, &bytes, error);
+    Status status = writer_save_frame(&target, frame, digests, &bytes, error);
     task->idle++;
     TRY(status);
     pthread_mutex_lock(&task->lock);

@@ -74,8 +74,9 @@ Status task_begin(Task *task, const BakeMaker *maker, Error *error);
 const Lease *task_lease(const Task *task);
 
 /* Writes a frame's files, then its record. The frame has the description's attributes, and is not
- * yet converted. Any number of threads may write at once. */
-Status task_write(Task *task, FrameSource *frame, Error *error);
+ * yet converted, unless it comes with the `digests` that it had before. Any number of threads may
+ * write at once. */
+Status task_write(Task *task, FrameSource *frame, const uint64_t *digests, Error *error);
 
 typedef struct TaskTotals {
     uint64_t frames, bytes; /* written */

@@ -69,7 +69,7 @@ Status writer_save_record(const FrameTarget *target, const BakeRecord *record, E
     return status;
 }
 
-static Status check_bounds(const FrameInfo *info, Error *error) {
+Status writer_check_bounds(const FrameInfo *info, Error *error) {
     for (int axis = 0; axis < 3; axis++)
         if (!isfinite(info->bounds.min[axis]) || !isfinite(info->bounds.max[axis]))
             return error_set(error, STATUS_NOT_FINITE,
@@ -86,16 +86,17 @@ bool writer_takes_packed(const BakeOutput *output, RowLayout *rows) {
     return rows->count > 0;
 }
 
-Status writer_save_frame(const FrameTarget *target, FrameSource *frame, uint64_t *bytes,
-                         Error *error) {
+Status writer_save_frame(const FrameTarget *target, FrameSource *frame, const uint64_t *digests,
+                         uint64_t *bytes, Error *error) {
     const BakeOutput *output = &target->description->output;
     DigestView digest;
     ConvertView convert;
-    FrameSource *converted = frame->packed ? frame
-                                           : view_convert(&convert, view_digest(&digest, frame),
-                                                          output->scale, output->up_axis);
+    FrameSource *converted =
+        frame->packed || digests
+            ? frame
+            : view_convert(&convert, view_digest(&digest, frame), output->scale, output->up_axis);
     const FrameInfo *info = &converted->info;
-    TRY(check_bounds(info, error));
+    TRY(writer_check_bounds(info, error));
     BakeRecord record = {info->number,
                          info->time,
                          info->count,
@@ -106,7 +107,10 @@ Status writer_save_frame(const FrameTarget *target, FrameSource *frame, uint64_t
         TRY(save_file(target, converted, i, &record.files[i], error));
         *bytes += record.files[i].size;
     }
-    TRY(frame->packed ? frame->packed->digest(frame, record.digests, error)
-                      : view_digest_finish(&digest, record.digests, error));
+    if (digests)
+        memcpy(record.digests, digests, output->layout.attribute_count * sizeof *digests);
+    else
+        TRY(frame->packed ? frame->packed->digest(frame, record.digests, error)
+                          : view_digest_finish(&digest, record.digests, error));
     return writer_save_record(target, &record, error);
 }

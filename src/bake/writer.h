@@ -18,9 +18,12 @@ typedef struct FrameTarget {
 /* Can such a bake's frames be given packed? If so, this is how. */
 bool writer_takes_packed(const BakeOutput *output, RowLayout *rows);
 
+/* Refuses a converted frame whose positions no longer fit. */
+Status writer_check_bounds(const FrameInfo *info, Error *error);
+
 /* Each file is renamed into place whole, and the record comes last. Adds the files' sizes to
- * `bytes`. */
-Status writer_save_frame(const FrameTarget *target, FrameSource *frame, uint64_t *bytes,
-                         Error *error);
+ * `bytes`. `digests` are as for task_write. */
+Status writer_save_frame(const FrameTarget *target, FrameSource *frame, const uint64_t *digests,
+                         uint64_t *bytes, Error *error);
 
 Status writer_save_record(const FrameTarget *target, const BakeRecord *record, Error *error);

@@ -117,25 +117,27 @@ void file_close(FileReader *reader) {
     memory_free(reader);
 }
 
-static Status hash_pieces(FileReader *reader, char *piece, uint64_t *hash, Error *error) {
+Status file_hash_part(FileReader *reader, uint64_t offset, uint64_t size, uint64_t *hash,
+                      Error *error) {
+    char *piece = memory_resize(NULL, size_min(size, PIECE_BYTES) + 1, 1);
+    Status status = piece ? STATUS_OK : error_memory(error);
     Hasher hasher;
     hash_begin(&hasher);
-    for (uint64_t offset = 0; offset < reader->size; offset += PIECE_BYTES) {
-        size_t size = size_min(PIECE_BYTES, reader->size - offset);
-        TRY(file_read_at(reader, offset, piece, size, error));
-        hash_update(&hasher, piece, size);
+    for (uint64_t done = 0; status == STATUS_OK && done < size; done += PIECE_BYTES) {
+        size_t part = size_min(PIECE_BYTES, size - done);
+        status = file_read_at(reader, offset + done, piece, part, error);
+        hash_update(&hasher, piece, status == STATUS_OK ? part : 0);
     }
+    memory_free(piece);
     *hash = hash_end(&hasher);
-    return STATUS_OK;
+    return status;
 }
 
 Status file_hash(const char *path, uint64_t *size, uint64_t *hash, Error *error) {
     FileReader *reader;
     TRY(file_open(path, &reader, error));
     *size = reader->size;
-    char *piece = memory_resize(NULL, PIECE_BYTES, 1);
-    Status status = piece ? hash_pieces(reader, piece, hash, error) : error_memory(error);
-    memory_free(piece);
+    Status status = file_hash_part(reader, 0, reader->size, hash, error);
     file_close(reader);
     return status;
 }

@@ -34,5 +34,8 @@ Status file_read_at(FileReader *reader, uint64_t offset, void *bytes, size_t siz
 /* Accepts null. */
 void file_close(FileReader *reader);
 
+Status file_hash_part(FileReader *reader, uint64_t offset, uint64_t size, uint64_t *hash,
+                      Error *error);
+
 /* The size and XXH3 of a file, in bounded memory. */
 Status file_hash(const char *path, uint64_t *size, uint64_t *hash, Error *error);

@@ -23,3 +23,7 @@ Status link_follow(const char *path, LinkPath *end, Error *error);
 /* The same, and spelled from the root with no link, "." or ".." as far as the folders exist. Two
  * paths name one file if they resolve alike. */
 Status link_resolve(const char *path, LinkPath *resolved, Error *error);
+
+/* `path` as seen from `folder`, both being usable from the working directory. This goes by their
+ * spelling and follows no link, as USD does. */
+Status link_relate(const char *folder, const char *path, LinkPath *relative, Error *error);

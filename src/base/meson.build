@@ -10,6 +10,7 @@ library_sources += files(
   'link.c',
   'memory.c',
   'module.c',
+  'patchwork.c',
   'path.c',
   'place.c',
   'pool.c',

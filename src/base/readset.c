@@ -1,5 +1,6 @@
 #include "base/readset.h"
 
+#include "base/directory.h"
 #include "base/link.h"
 #include "base/path.h"
 
@@ -130,4 +131,23 @@ void readset_free(ReadSet *set) {
     memory_free(set->names);
     arena_free(&set->strings);
     *set = (ReadSet){0};
+}
+
+typedef struct LinkSearch {
+    ReadSet *set;
+    const char *folder;
+} LinkSearch;
+
+static Status add_if_link(void *context, const char *name, Error *error) {
+    const LinkSearch *search = context;
+    char *path = path_join(search->folder, name);
+    Status status = !path                   ? error_memory(error)
+                    : link_read(path, NULL) ? readset_add(search->set, path, error)
+                                            : STATUS_OK;
+    memory_free(path);
+    return status;
+}
+
+Status readset_add_links(ReadSet *set, const char *folder, Error *error) {
+    return directory_list(folder, add_if_link, &(LinkSearch){set, folder}, error);
 }

@@ -18,6 +18,9 @@ typedef struct ReadSet {
 /* A path that leads nowhere adds what there is of it. */
 Status readset_add(ReadSet *set, const char *path, Error *error);
 
+/* Adds each name in the folder that is a link. */
+Status readset_add_links(ReadSet *set, const char *folder, Error *error);
+
 /* Refuses, with STATUS_INVALID, if replacing or removing the last name in `path` would take an
  * input away. A null set is empty. */
 Status readset_protect(const ReadSet *set, const char *path, Error *error);

@@ -9,6 +9,7 @@
     /* Baking. */ \
     ROW(COMMAND_RUN) \
     ROW(COMMAND_MERGE) \
+    ROW(COMMAND_CONVERT) \
     ROW(COMMAND_VERIFY) \
     ROW(COMMAND_FARM) \
     /* Judging. */ \

@@ -1,6 +1,7 @@
 #include "bake/fields.h"
-#include "base/hash.h"
 #include "cli/describe.h"
+#include "formats/frame_file.h"
+#include "frame/views.h"
 
 #include <math.h>
 
@@ -10,18 +11,44 @@ typedef struct Spread {
     uint64_t count;
 } Spread;
 
-static Spread measure_component(const Frame *frame, size_t attribute, unsigned component) {
-    AttributeType type = frame->source.info.attributes[attribute].type;
+typedef struct Survey {
+    FrameInfo info;
+    Spread spreads[FRAME_MAX_ATTRIBUTES][4];
+    DigestView view;
+    uint64_t digests[FRAME_MAX_ATTRIBUTES];
+} Survey;
+
+static void spread_over(Spread *total, AttributeType type, const void *column, unsigned component,
+                        size_t rows) {
     unsigned components = ATTRIBUTE_TYPES[type].components;
-    Spread spread = {INFINITY, -INFINITY};
-    for (uint64_t row = 0; row < frame->source.info.count; row++) {
-        double value =
-            attribute_component(type, frame->columns[attribute], row * components + component);
+    Spread spread = *total;
+    for (size_t row = 0; row < rows; row++) {
+        double value = attribute_component(type, column, row * components + component);
         if (isfinite(value))
             spread = (Spread){fmin(spread.least, value), fmax(spread.most, value),
                               spread.sum + value, spread.count + 1};
     }
-    return spread;
+    *total = spread;
+}
+
+static Status survey_block(void *context, const FrameBlock *block, Error *error) {
+    (void)error;
+    Survey *survey = context;
+    for (size_t i = 0; i < survey->info.attribute_count; i++)
+        for (unsigned c = 0; c < ATTRIBUTE_TYPES[survey->info.attributes[i].type].components; c++)
+            spread_over(&survey->spreads[i][c], survey->info.attributes[i].type, block->columns[i],
+                        c, block->rows);
+    return STATUS_OK;
+}
+
+static Status survey_frame(FrameSource *source, Survey *survey, Error *error) {
+    survey->info = source->info;
+    for (size_t i = 0; i < FRAME_MAX_ATTRIBUTES; i++)
+        for (unsigned c = 0; c < 4; c++)
+            survey->spreads[i][c] = (Spread){INFINITY, -INFINITY};
+    source = view_digest(&survey->view, source);
+    TRY(source->scan(source, frame_mask_all(&source->info), survey_block, survey, error));
+    return view_digest_finish(&survey->view, survey->digests, error);
 }
 
 static void write_components(JsonWriter *json, const char *key, AttributeType type,
@@ -36,16 +63,16 @@ static void write_components(JsonWriter *json, const char *key, AttributeType ty
     json_end_array(json);
 }
 
-static void write_attribute(const Frame *frame, size_t index, JsonWriter *json) {
-    const Attribute *attribute = &frame->source.info.attributes[index];
+static void write_attribute(const Survey *survey, size_t index, JsonWriter *json) {
+    const Attribute *attribute = &survey->info.attributes[index];
     const AttributeTypeInfo *type = &ATTRIBUTE_TYPES[attribute->type];
-    uint64_t rows = frame->source.info.count;
+    uint64_t rows = survey->info.count;
     double least[4] = {0};
     double most[4] = {0};
     double mean[4] = {0};
     uint64_t not_finite = 0;
     for (unsigned i = 0; i < type->components; i++) {
-        Spread spread = measure_component(frame, index, i);
+        Spread spread = survey->spreads[index][i];
         least[i] = spread.least;
         most[i] = spread.most;
         mean[i] = spread.count > 0 ? spread.sum / (double)spread.count : NAN;
@@ -57,25 +84,38 @@ static void write_attribute(const Frame *frame, size_t index, JsonWriter *json) 
     write_components(json, "max", attribute->type, most);
     write_components(json, "mean", attribute->type, mean);
     json_write_integer(json, "not_finite", (int64_t)not_finite);
-    field_write_hash(
-        json, "digest",
-        hash_bytes(frame->columns[index], rows * attribute_row_bytes(attribute->type)));
+    field_write_hash(json, "digest", survey->digests[index]);
     json_end_object(json);
 }
 
-Status describe_frame_file(const char *path, JsonWriter *json, Error *error) {
-    Frame *frame;
-    const Format *format;
-    TRY(format_load(path, &frame, &format, error));
-    const FrameInfo *info = &frame->source.info;
+static Status describe_frame(FrameSource *source, const Format *format, JsonWriter *json,
+                             Error *error) {
+    Survey survey;
+    TRY(survey_frame(source, &survey, error));
+    const FrameInfo *info = &source->info;
     json_write_string(json, "kind", "frame");
     json_write_string(json, "format", format->name);
     json_write_integer(json, "count", (int64_t)info->count);
     field_write_bounds(json, "bounds", &info->bounds, info);
     json_begin_object(json, "attributes", JSON_LINES);
     for (size_t i = 0; i < info->attribute_count; i++)
-        write_attribute(frame, i, json);
+        write_attribute(&survey, i, json);
     json_end_object(json);
-    frame_destroy(frame);
     return STATUS_OK;
+}
+
+Status describe_frame_file(const char *path, JsonWriter *json, Error *error) {
+    FrameFile *file;
+    Frame *frame = NULL;
+    const Format *format;
+    TRY(frame_file_open(path, &file, error));
+    Status status = file ? view_measure(frame_file_source(file), error)
+                         : format_load(path, &frame, &format, error);
+    if (status == STATUS_OK)
+        status = file
+                     ? describe_frame(frame_file_source(file), frame_file_format(file), json, error)
+                     : describe_frame(&frame->source, format, json, error);
+    frame_file_close(file);
+    frame_destroy(frame);
+    return status;
 }

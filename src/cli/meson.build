@@ -3,6 +3,7 @@ cli_sources = files(
   'commands.c',
   'commands/check.c',
   'commands/compile.c',
+  'commands/convert.c',
   'commands/devices.c',
   'commands/diff.c',
   'commands/farm.c',

@@ -28,7 +28,8 @@ Status cli_task_read_flags(const Cli *cli, TaskFlags *flags, Error *error) {
 }
 
 void cli_task_write_totals(JsonWriter *json, const char *directory, const TaskTotals *totals) {
-    json_write_string(json, "directory", directory);
+    if (directory)
+        json_write_string(json, "directory", directory);
     json_write_integer(json, "frames_written", (int64_t)totals->frames);
     json_write_integer(json, "frames_kept", (int64_t)totals->frames_kept);
     json_write_integer(json, "bytes_written", (int64_t)totals->bytes);

@@ -1,4 +1,4 @@
-/* The options that run and merge share. */
+/* The options that run, merge and convert share. */
 #pragma once
 
 #include "bake/task.h"
@@ -28,7 +28,7 @@ typedef struct TaskFlags {
 Status cli_task_read_flags(const Cli *cli, TaskFlags *flags, Error *error);
 Status cli_task_read_threads(const Cli *cli, size_t *threads, Error *error);
 
-/* What a task did, as members of the open JSON object. */
+/* What a task did, as members of the open JSON object. `directory` may be null. */
 void cli_task_write_totals(JsonWriter *json, const char *directory, const TaskTotals *totals);
 
 /* The same as a line for people. */

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/stop.h"
 #include "compare/encoding.h"
+#include "compare/windows.h"
 
 Status diff_load(const Diff *diff, int32_t number, Frame *frames[SIDE_COUNT], Error *error) {
     const Format *formats[SIDE_COUNT];
@@ -11,17 +12,33 @@ Status diff_load(const Diff *diff, int32_t number, Frame *frames[SIDE_COUNT], Er
     return encoding_align(frames, formats, &diff->tolerance, error);
 }
 
-static Status compare_frame(Diff *diff, int32_t number, Error *error) {
+static Status measure_whole(const Diff *diff, DifferenceOptions options, Difference *difference,
+                            Error *error) {
     Frame *frames[SIDE_COUNT] = {0};
-    Difference difference;
-    Status status = diff_load(diff, number, frames, error);
-    if (status == STATUS_OK) {
-        DifferenceOptions options = {{frames[SIDE_A], frames[SIDE_B]}, number, diff->tolerance};
-        status = difference_measure(&options, &difference, error);
-    }
+    Status status = diff_load(diff, options.number, frames, error);
+    memcpy(options.frames, frames, sizeof frames);
+    if (status == STATUS_OK)
+        status = difference_measure(&options, difference, error);
     frame_destroy(frames[SIDE_A]);
     frame_destroy(frames[SIDE_B]);
+    return status;
+}
+
+static Status compare_frame(Diff *diff, int32_t number, Error *error) {
+    DifferenceOptions options = {.number = number, .tolerance = diff->tolerance};
+    Difference difference;
+    FrameFile *files[SIDE_COUNT] = {0};
+    Status status = STATUS_OK;
+    bool measured = false;
+    for (Side side = SIDE_A; side < SIDE_COUNT && status == STATUS_OK; side++)
+        status = sequence_open_frame(&diff->sides[side], number, &files[side], error);
+    if (status == STATUS_OK && files[SIDE_A] && files[SIDE_B])
+        status = windows_measure(files, options, &difference, &measured, error);
+    frame_file_close(files[SIDE_A]);
+    frame_file_close(files[SIDE_B]);
     TRY(status);
+    if (!measured)
+        TRY(measure_whole(diff, options, &difference, error));
     return comparison_add(&diff->comparison, number, &difference, error);
 }
 

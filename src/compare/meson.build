@@ -7,6 +7,7 @@ library_sources += files(
   'digests.c',
   'encoding.c',
   'sequence.c',
+  'windows.c',
   'golden.c',
   'pairing.c',
 )

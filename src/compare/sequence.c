@@ -3,7 +3,6 @@
 #include "bake/family.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "frame/width.h"
 
 #include <string.h>
 
@@ -50,27 +49,20 @@ void sequence_close(FrameSequence *sequence) {
     *sequence = (FrameSequence){0};
 }
 
-/* Narrowed positions count for more than rounded colours. */
-static int rate_loss(const Format *format, const FrameInfo *layout) {
-    bool narrows = format->float32_only && width_has_doubles(layout);
-    return (narrows ? 2 : 0) + (format->quantize ? 1 : 0);
-}
-
-static size_t choose_format(const BakeOutput *output) {
-    size_t best = 0;
-    for (size_t i = 1; i < output->format_count; i++)
-        if (rate_loss(output->formats[i], &output->layout) <
-            rate_loss(output->formats[best], &output->layout))
-            best = i;
-    return best;
-}
-
 Status sequence_load(const FrameSequence *sequence, int32_t number, Frame **frame,
                      const Format **format, Error *error) {
     if (!sequence->bake)
         return format_load(sequence->path, frame, format, error);
     const BakeOutput *output = &bake_description(sequence->bake)->output;
-    size_t chosen = choose_format(output);
+    size_t chosen = description_best_format(output);
     *format = output->formats[chosen];
     return bake_load_frame(sequence->bake, number, chosen, frame, error);
+}
+
+Status sequence_open_frame(const FrameSequence *sequence, int32_t number, FrameFile **file,
+                           Error *error) {
+    if (!sequence->bake)
+        return frame_file_open(sequence->path, file, error);
+    BakeRecord record;
+    return bake_open_frame(sequence->bake, number, &record, file, error);
 }

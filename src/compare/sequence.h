@@ -18,3 +18,8 @@ void sequence_close(FrameSequence *sequence);
 /* Of a bake in several formats, loads the most faithful, and says which that is. */
 Status sequence_load(const FrameSequence *sequence, int32_t number, Frame **frame,
                      const Format **format, Error *error);
+
+/* The same file, to be read in pieces. Gives null for another program's, which can only be loaded.
+ */
+Status sequence_open_frame(const FrameSequence *sequence, int32_t number, FrameFile **file,
+                           Error *error);

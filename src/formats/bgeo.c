@@ -1,6 +1,6 @@
 /* Houdini's classic binary geometry, version 5. Its attribute names are the ones we use. */
 #include "formats/descriptors.h"
-#include "formats/output.h"
+#include "formats/file_map.h"
 #include "formats/table.h"
 #include "frame/views.h"
 #include "frame/width.h"
@@ -8,6 +8,7 @@
 #include <inttypes.h>
 
 #define MAGIC "BgeoV"
+#define ENDING "\x00\xFF"
 
 /* The format has no unsigned type. We write an int with this default, which only we look at. */
 #define UNSIGNED_DEFAULT UINT32_C(0x80000000)
@@ -26,6 +27,7 @@ static const uint32_t ROLE_DEFAULTS[ROLE_COUNT][4] = {
 enum {
     VERSION = 5,
     WORD = 4,
+    ENDING_BYTES = 2,
     POSITION_BYTES = 4 * WORD, /* x, y, z, 1 */
 };
 
@@ -80,6 +82,17 @@ static void append_declaration(Text *text, const Attribute *attribute) {
                        WORD, true);
 }
 
+static void append_header(Text *text, const FrameInfo *info, const RowLayout *layout) {
+    const uint64_t counts[HEADER_COUNTS] = {
+        [COUNT_POINTS] = info->count, [COUNT_POINT_ATTRIBUTES] = layout->count - 1};
+    text_append(text, MAGIC);
+    append_integer(text, VERSION, WORD, true);
+    for (size_t i = 0; i < HEADER_COUNTS; i++)
+        append_integer(text, counts[i], WORD, true);
+    for (size_t i = 1; i < layout->count; i++)
+        append_declaration(text, &info->attributes[layout->fields[i].attribute]);
+}
+
 static Status write_bgeo(FrameSource *source, const FormatContext *context, Draft *draft,
                          Error *error) {
     (void)context;
@@ -88,21 +101,15 @@ static Status write_bgeo(FrameSource *source, const FormatContext *context, Draf
     const FrameInfo *info = &source->info;
     TRY(format_check(&FORMAT_BGEO, info, error));
     RowLayout layout = plan_row(info);
-    const uint64_t counts[HEADER_COUNTS] = {
-        [COUNT_POINTS] = info->count, [COUNT_POINT_ATTRIBUTES] = layout.count - 1};
     Text header = {0};
-    text_append(&header, MAGIC);
-    append_integer(&header, VERSION, WORD, true);
-    for (size_t i = 0; i < HEADER_COUNTS; i++)
-        append_integer(&header, counts[i], WORD, true);
-    for (size_t i = 1; i < layout.count; i++)
-        append_declaration(&header, &info->attributes[layout.fields[i].attribute]);
+    append_header(&header, info, &layout);
     TRY(output_text(&header, draft, error));
     TRY(output_rows(source, &layout, draft, error));
-    return draft_write(draft, "\x00\xFF", 2, error);
+    return draft_write(draft, ENDING, ENDING_BYTES, error);
 }
 
-static uint64_t estimate_bgeo(const FrameInfo *info) {
+static uint64_t estimate_bgeo(const FrameInfo *info, const FormatContext *context) {
+    (void)context;
     FrameInfo narrow = *info;
     width_narrow_types(&narrow);
     return 24 + 20 * info->attribute_count + info->count * (frame_row_bytes(&narrow) + WORD);
@@ -224,11 +231,32 @@ static Status read_bgeo(const char *bytes, size_t size, const char *path, Frame 
     return status;
 }
 
+static bool map_bgeo(const FileEnds *ends, FileMap *map) {
+    Span head = ends->head, ending;
+    uint64_t version, counts[HEADER_COUNTS], components = 3;
+    bool ours = span_take_prefix(&head, MAGIC) && span_take_integer(&head, WORD, true, &version);
+    for (size_t i = 0; ours && i < HEADER_COUNTS; i++)
+        ours = span_take_integer(&head, WORD, true, &counts[i]);
+    TableColumn column = {span_of_string("P"), NULL, 0, {SCALAR_FLOAT, WORD}};
+    for (uint64_t i = 0; ours && i <= counts[COUNT_POINT_ATTRIBUTES]; i++)
+        ours = (i == 0 || take_declaration(&head, &(Table){""}, &column, &components,
+                                           &(Error){0}) == STATUS_OK) &&
+               file_map_add(map, column.name, column.stored, components, column.role);
+    if (!ours || !file_ends_from(ends, ends->size - ENDING_BYTES, &ending) ||
+        memcmp(ending.at, ENDING, ENDING_BYTES) != 0)
+        return false;
+    map->info.count = counts[COUNT_POINTS];
+    RowLayout layout = plan_row(&map->info);
+    Text header = {0};
+    append_header(&header, &map->info, &layout);
+    return file_map_rows(map, ends, &header, layout, ENDING_BYTES);
+}
+
 #define CLASSIC_FORMAT(extension)                                                                  \
     {                                                                                              \
         .name = (extension), .magic = MAGIC, .needs_position = true, .float32_only = true,         \
         .max_rows = INT32_MAX, .write = write_bgeo, .estimate_size = estimate_bgeo,                \
-        .read = read_bgeo,                                                                         \
+        .read = read_bgeo, .map = map_bgeo,                                                        \
     }
 
 const Format FORMAT_BGEO = CLASSIC_FORMAT("bgeo");

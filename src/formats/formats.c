@@ -1,10 +1,12 @@
 #include "formats/formats.h"
 
 #include "base/memory.h"
+#include "base/path.h"
 #include "formats/descriptors.h"
 
 #include <inttypes.h>
 #include <string.h>
+#include <strings.h>
 
 const Format *const FORMATS[] = {
     &FORMAT_PLY, &FORMAT_NPY, &FORMAT_USDC, &FORMAT_BGEO, &FORMAT_BHCLASSIC,
@@ -20,9 +22,24 @@ const Format *format_find(const char *name) {
 }
 
 /* Such names need no quoting in any header, and USD allows no others. */
-static bool is_identifier(const char *name) {
+bool format_is_identifier(const char *name) {
     static const char allowed[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
-    return name[0] > '9' && name[strspn(name, allowed)] == '\0';
+    return name[0] > '9' && strlen(name) < FRAME_NAME_CAPACITY &&
+           name[strspn(name, allowed)] == '\0';
+}
+
+Status format_check_instance(const char *path, Error *error) {
+    static const char *const extensions[] = {"usd", "usda", "usdc", "usdz", "abc"};
+    for (const char *at = path; *at; at++)
+        if (*at == '\\' || (unsigned char)*at < ' ' || *at == '\x7F')
+            return error_set(error, STATUS_INVALID,
+                             "USD cannot refer to a path with a backslash or a control character");
+    for (size_t i = 0; i < COUNT_OF(extensions); i++)
+        if (strcasecmp(path_extension(path), extensions[i]) == 0)
+            return STATUS_OK;
+    return error_set(error, STATUS_INVALID,
+                     "USD can refer only to a .usd, .usda, .usdc, .usdz or .abc file; export the "
+                     "model as one of those");
 }
 
 Status format_check(const Format *format, const FrameInfo *info, Error *error) {
@@ -40,7 +57,7 @@ Status format_check(const Format *format, const FrameInfo *info, Error *error) {
         return error_set(error, STATUS_INVALID, "%s needs at least one attribute to write",
                          format->name);
     for (size_t i = 0; i < info->attribute_count; i++)
-        if (!is_identifier(info->attributes[i].name))
+        if (!format_is_identifier(info->attributes[i].name))
             return error_set(error, STATUS_INVALID,
                              "%s cannot hold an attribute named \"%s\"; use letters, digits and _",
                              format->name, info->attributes[i].name);

@@ -9,8 +9,13 @@
 typedef struct FormatContext {
     const char *name; /* the bake's */
     double fps, meters_per_unit;
-    char up_axis; /* 'Y' or 'Z' */
+    char up_axis;         /* 'Y' or 'Z' */
+    const char *prim;     /* what the particles are called in a file that holds a scene */
+    const char *instance; /* null, or the model that each stands for, as seen from the bake */
 } FormatContext;
+
+/* The same in every bake, so that a look made for one fits the next. */
+#define FORMAT_DEFAULT_PRIM "particles"
 
 /* The frames of a bake in one format, for the files that tie them into an animation. */
 typedef struct FormatSequence {
@@ -34,15 +39,21 @@ typedef struct Faces Faces;
 /* How a frame's attributes become a file's rows; see output.h. */
 typedef struct RowLayout RowLayout;
 
+/* For reading our own frames in pieces; see file_map.h. */
+typedef struct FileEnds FileEnds;
+typedef struct FileMap FileMap;
+
 /* Writers keep no state, so any number may run at once. */
 typedef struct Format {
     const char *name; /* in scenes and --format, and the file extension */
     /* Writes in file order and bounded memory. Null for a format that is only read. */
     Status (*write)(FrameSource *source, const FormatContext *context, Draft *draft, Error *error);
     /* About the size of such a frame's file. */
-    uint64_t (*estimate_size)(const FrameInfo *info);
+    uint64_t (*estimate_size)(const FrameInfo *info, const FormatContext *context);
     /* Gives attributes Lodestone's names and meanings. `path` is for messages. */
     Status (*read)(const char *bytes, size_t size, const char *path, Frame **frame, Error *error);
+    /* False for a file that `write` did not make. Every format that is written has it. */
+    bool (*map)(const FileEnds *ends, FileMap *map);
     const FormatCompanion *companions;
     size_t companion_count;
 
@@ -57,6 +68,7 @@ typedef struct Format {
     void (*quantize)(Frame *frame);
     const char *magic; /* how its files begin; null for plain text */
     bool needs_position;
+    bool rounds_color;  /* Cd and Alpha have 8 bits */
     bool float32_only;  /* a dvec3 is written as the nearest vec3 */
     bool wants_radius;  /* its renderers otherwise choose a size that has nothing to do with the
                            scene */
@@ -77,6 +89,13 @@ extern const size_t FORMAT_COUNT;
 
 /* The format of that name that can be written, or null. */
 const Format *format_find(const char *name);
+
+/* Can it name a prim? So can any attribute's name. */
+bool format_is_identifier(const char *name);
+#define FORMAT_IDENTIFIER_RULE "a name of up to 63 letters, digits and _, with no digit first"
+
+/* Refuses a path that is not that of a model which USD can refer to. */
+Status format_check_instance(const char *path, Error *error);
 
 /* Can `format` hold such a frame? Every writer asks this itself; ask sooner to refuse sooner. */
 Status format_check(const Format *format, const FrameInfo *info, Error *error);

@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "formats/descriptors.h"
-#include "formats/output.h"
+#include "formats/file_map.h"
 #include "formats/table.h"
 
 #include <inttypes.h>
@@ -51,7 +51,8 @@ static Status write_npy(FrameSource *source, const FormatContext *context, Draft
     return output_rows(source, &layout, draft, error);
 }
 
-static uint64_t estimate_npy(const FrameInfo *info) {
+static uint64_t estimate_npy(const FrameInfo *info, const FormatContext *context) {
+    (void)context;
     return 96 + 20 * info->attribute_count + info->count * frame_row_bytes(info);
 }
 
@@ -244,6 +245,24 @@ static Status read_npy(const char *bytes, size_t size, const char *path, Frame *
     return status;
 }
 
+static bool map_npy(const FileEnds *ends, FileMap *map) {
+    Span head = ends->head;
+    Header header = {0};
+    if (take_header(&head, &header, &(Error){0}) != STATUS_OK ||
+        !span_take_prefix(&header.descr, "["))
+        return false;
+    map->info.count = header.shape.sizes[0];
+    TableColumn column;
+    Shape shape;
+    for (uint64_t bytes; take_field(&header.descr, &column, &shape, &bytes);
+         take_mark(&header.descr, ","))
+        if (!file_map_add(map, column.name, column.stored, shape.product, ROLE_NONE))
+            return false;
+    Text ours = {0};
+    append_header(&ours, &map->info);
+    return file_map_rows(map, ends, &ours, row_layout_plain(&map->info), 0);
+}
+
 bool npy_has_grid_shape(const char *bytes, size_t size) {
     Span file = span_of(bytes, size);
     Header header = {0};
@@ -291,4 +310,5 @@ const Format FORMAT_NPY = {
     .plan_rows = row_layout_plain,
     .estimate_size = estimate_npy,
     .read = read_npy,
+    .map = map_npy,
 };

@@ -63,7 +63,7 @@ static void copy_field(const char *values, size_t size, size_t rows, char *out, 
 }
 
 /* Shifts on vectors, since baseline x86-64 has no byte shuffle to vectorise a bswap with. */
-static void swap_words(char *bytes, size_t size) {
+void swap_words(char *bytes, size_t size) {
     typedef uint16_t Halves __attribute__((vector_size(16)));
     typedef uint32_t Words __attribute__((vector_size(16)));
     size_t at = 0;

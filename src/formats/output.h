@@ -6,10 +6,14 @@
 /* Writes the file's form of `rows` packed values to `out`, `stride` bytes apart. */
 typedef void FieldEncoder(const void *values, size_t rows, char *out, size_t stride);
 
+/* The way back. */
+typedef void FieldDecoder(const char *stored, size_t stride, size_t rows, void *values);
+
 typedef struct RowField {
     size_t attribute;
     size_t bytes;         /* in the file */
     FieldEncoder *encode; /* null to copy */
+    FieldDecoder *decode; /* null if the field begins with the value as it is in memory */
 } RowField;
 
 struct RowLayout {
@@ -34,6 +38,9 @@ Status output_array(FrameSource *source, RowField field, Draft *draft, Error *er
 
 /* Writes `text`, unless it ran out of memory, and frees it either way. */
 Status output_text(Text *text, Draft *draft, Error *error);
+
+/* Changes the byte order of each four bytes. */
+void swap_words(char *bytes, size_t size);
 
 /* Appends the low `size` bytes of `value`. */
 void append_integer(Text *text, uint64_t value, size_t size, bool big_endian);

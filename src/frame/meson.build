@@ -7,6 +7,7 @@ library_sources += files(
   'narrowing.c',
   'pattern.c',
   'sample_log.c',
+  'share.c',
   'tolerance.c',
   'views.c',
   'width.c',

@@ -56,8 +56,7 @@ static Status measure_block(void *context, const FrameBlock *block, Error *error
     return STATUS_OK;
 }
 
-/* Finds a view's count and bounds by a scan. */
-static Status measure(FrameSource *source, Error *error) {
+Status view_measure(FrameSource *source, Error *error) {
     FrameInfo *info = &source->info;
     info->count = 0;
     info->bounds = (Bounds){0};
@@ -168,7 +167,7 @@ Status view_join(JoinView *view, FrameSource *inner, FrameSource **joined, Error
             info->attributes[place].type = ATTRIBUTE_DVEC3;
     }
     *joined = &view->source;
-    return has_double_positions(info) ? measure(*joined, error) : STATUS_OK;
+    return has_double_positions(info) ? view_measure(*joined, error) : STATUS_OK;
 }
 
 static Status narrow_block(void *context, const FrameBlock *block, Error *error) {
@@ -257,7 +256,7 @@ Status view_keep(KeepView *view, FrameSource *inner, double fraction, FrameSourc
                        .threshold = (uint64_t)(fraction * 0x1p32)};
     assert(view->id >= 0);
     *kept = &view->source;
-    return measure(*kept, error);
+    return view_measure(*kept, error);
 }
 
 static void turn_quaternions(const float *restrict from, float *restrict to, size_t rows) {

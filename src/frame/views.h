@@ -5,6 +5,9 @@
 #include "base/hash.h"
 #include "frame/frame.h"
 
+/* Finds a source's count and bounds by a scan. */
+Status view_measure(FrameSource *source, Error *error);
+
 typedef struct SelectView {
     FrameSource source, *inner;
     int indices[FRAME_MAX_ATTRIBUTES];

@@ -80,6 +80,8 @@ static Status describe_job(FarmPlan *plan, const Scene *scene, Error *error) {
     TRY(place_absolute(options->scene, &plan->scene, error));
     TRY(place_absolute(options->directory ? options->directory : scene->output.directory,
                        &plan->directory, error));
+    if (options->convert)
+        TRY(place_absolute(options->convert, &plan->converted, error));
     if (!options->program)
         return place_of_program(&plan->program, error);
     if (strchr(options->program, '/'))
@@ -140,6 +142,7 @@ Status farm_prepare(const FarmOptions *options, GeneratedFiles *files, size_t *t
     arena_free(&plan.strings);
     memory_free(plan.tasks);
     text_free(&plan.directory);
+    text_free(&plan.converted);
     text_free(&plan.scene);
     text_free(&plan.program);
     scene_file_destroy(file);

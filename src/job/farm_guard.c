@@ -2,6 +2,7 @@
 #include "job/farm_plan.h"
 
 #include "bake/family.h"
+#include "job/convert.h"
 #include "job/reads.h"
 #include "job/run_parts.h"
 
@@ -31,6 +32,18 @@ static Status check_shards(const char *root, const BakeDescription *whole, uint3
     return STATUS_OK;
 }
 
+static Status check_conversion(const FarmPlan *plan, const BakeDescription *description,
+                               Error *error) {
+    if (!plan->options->convert)
+        return STATUS_OK;
+    ConvertOptions options = {.source = plan->directory.bytes,
+                              .output = plan->converted.bytes,
+                              .changes.formats = plan->options->convert_formats};
+    return convert_foresee(&options, description, error) == STATUS_OK
+               ? STATUS_OK
+               : error_prefix(error, "--convert: ");
+}
+
 static Status check_folder(const FarmPlan *plan, SceneFile *file, size_t wedge,
                            const Program *program, Error *error) {
     const RunOptions options = {.scene = plan->options->scene, .mode = TASK_RESUME, .wedge = -1};
@@ -39,8 +52,10 @@ static Status check_folder(const FarmPlan *plan, SceneFile *file, size_t wedge,
     text_free(&run.index);
     TRY(status);
     BakeDescription description;
-    TRY(run_describe(&options, program, &description, error));
-    TRY(check_bake(run_bake_folder(&run, wedge).string, &description, error));
+    FolderPath folder = run_bake_folder(&run, wedge);
+    TRY(run_describe(&options, program, folder.string, &description, error));
+    TRY(check_conversion(plan, &description, error));
+    TRY(check_bake(folder.string, &description, error));
     return check_shards(run.root, &description, plan->options->shards, error);
 }
 

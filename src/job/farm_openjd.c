@@ -40,10 +40,12 @@ static Status check_limits(const FarmPlan *plan, Error *error) {
             error, STATUS_INVALID,
             "%zu chunks, but Open Job Description lists at most %d; use a larger --chunk",
             plan->task_count, MAX_RANGE_ITEMS);
-    if (options->argument_count > MAX_PARAMETERS - FIXED_PARAMETERS)
+    size_t room = MAX_PARAMETERS - FIXED_PARAMETERS - (options->convert != NULL);
+    if (options->argument_count > room)
         return error_set(error, STATUS_INVALID,
-                         "Open Job Description has room for %d options; move some into the scene",
-                         MAX_PARAMETERS - FIXED_PARAMETERS);
+                         "Open Job Description has room for %zu options; move some into the scene",
+                         room);
+    TRY(check_string(text_string(&plan->converted), error));
     TRY(check_string(text_string(&plan->program), error));
     TRY(check_string(text_string(&plan->scene), error));
     TRY(check_string(text_string(&plan->directory), error));
@@ -69,6 +71,9 @@ static void write_parameters(const FarmPlan *plan, JsonWriter *json) {
     write_parameter(json, "Lodestone", "The program", text_string(&plan->program));
     write_parameter(json, "Scene", "The scene file", text_string(&plan->scene));
     write_parameter(json, "Output", "The bake's folder", text_string(&plan->directory));
+    if (plan->options->convert)
+        write_parameter(json, "Converted", "Where the bake is converted to",
+                        text_string(&plan->converted));
     for (size_t i = 0; i < plan->options->argument_count; i++) {
         const FarmArgument *argument = &plan->options->arguments[i];
         char name[32], description[64];
@@ -218,6 +223,18 @@ static void write_merge_step(const FarmPlan *plan, JsonWriter *json) {
     end_step(json);
 }
 
+/* The formats have been checked, so they are our words and not the user's. */
+static void write_convert_step(const FarmPlan *plan, JsonWriter *json) {
+    begin_step(json, "Convert", "Verify");
+    begin_action(json, "convert");
+    json_write_string(json, NULL, "--resume");
+    json_write_string(json, NULL, "--output={{Param.Converted}}");
+    if (plan->options->convert_formats)
+        write_word(json, "--format=%s", plan->options->convert_formats);
+    json_write_string(json, NULL, "{{Param.Output}}");
+    end_step(json);
+}
+
 Status farm_write_openjd(const FarmPlan *plan, const char *folder, GeneratedFiles *files,
                          Error *error) {
     TRY(check_limits(plan, error));
@@ -234,6 +251,8 @@ Status farm_write_openjd(const FarmPlan *plan, const char *folder, GeneratedFile
     begin_action(&json, "verify");
     json_write_string(&json, NULL, "{{Param.Output}}");
     end_step(&json);
+    if (plan->options->convert)
+        write_convert_step(plan, &json);
     json_end_array(&json);
     json_end_object(&json);
     return text_check(json.text, error);

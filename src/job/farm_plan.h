@@ -14,7 +14,7 @@ typedef struct FarmPlan {
     const FarmOptions *options;
     char name[64]; /* of letters, digits, dots, dashes and underscores */
     /* Absolute, though the program may be a name to find on the PATH. */
-    Text program, scene, directory;
+    Text program, scene, directory, converted;
     size_t wedge_count;
     FarmTask *tasks;
     size_t task_count, task_capacity;

@@ -105,7 +105,17 @@ static void write_finish(const FarmPlan *plan, Text *script) {
     if (plan->options->shards > 0)
         text_printf(script, "\"$lodestone\" merge \"$output%s\" -o \"$output\" --resume\n",
                     farm_task_folder(plan));
-    text_append(script, "exec \"$lodestone\" verify \"$output\"\n");
+    text_printf(script, "%s\"$lodestone\" verify \"$output\"\n",
+                plan->options->convert ? "" : "exec ");
+    if (!plan->options->convert)
+        return;
+    text_append(script, "exec \"$lodestone\" convert \"$output\" --resume --progress plain -o ");
+    shell_append_word(script, text_string(&plan->converted));
+    if (plan->options->convert_formats) {
+        text_append(script, " --format=");
+        shell_append_word(script, plan->options->convert_formats);
+    }
+    text_append(script, "\n");
 }
 
 static const char SUBMIT_OPENING[] =

@@ -36,7 +36,8 @@ Status recover_scene(const Bake *bake, const Reporter *reporter, Text *text, Err
 static Fingerprint without_output(const Fingerprint *whole) {
     Fingerprint rest = {0};
     for (size_t i = 0; i < whole->count; i++)
-        if (strcmp(whole->parts[i].name, "scene.output") != 0)
+        if (strcmp(whole->parts[i].name, "scene.output") != 0 &&
+            strcmp(whole->parts[i].name, BAKE_PART_CONVERTED) != 0)
             rest.parts[rest.count++] = whole->parts[i];
     return rest;
 }

@@ -84,7 +84,7 @@ static Status stand_at_frame(void *context, Sim *sim, bool leaving, Error *error
 
 static Status write_frame(void *context, FrameSource *frame, Error *error) {
     const BakeRun *bake = context;
-    return task_write(bake->task, frame, error);
+    return task_write(bake->task, frame, NULL, error);
 }
 
 static SimOptions sim_options(const BakeRun *bake, Gpu *gpu) {
@@ -194,7 +194,7 @@ static Status plan(BakeRun *bake, const Scene *scene, Error *error) {
     const RunOptions *options = bake->options;
     const char *directory = bake->report->directory;
     TRY(program_create(scene, options->reporter, &bake->program, error));
-    TRY(run_describe(options, bake->program, &bake->description, error));
+    TRY(run_describe(options, bake->program, directory, &bake->description, error));
     TRY(reads_add_program(&bake->run->reads, bake->program, error));
     TRY(run_check_replacement(bake->run, directory, error));
     TRY(run_check_index(bake->run, error));

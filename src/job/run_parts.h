@@ -39,8 +39,8 @@ Status run_remove_bake(const Run *run, const char *directory, Error *error);
 /* run_plan.c */
 
 /* The description borrows the scene's frames, and has no maker yet. */
-Status run_describe(const RunOptions *options, const Program *program, BakeDescription *description,
-                    Error *error);
+Status run_describe(const RunOptions *options, const Program *program, const char *directory,
+                    BakeDescription *description, Error *error);
 BakeMaker run_describe_maker(const GpuInfo *device);
 
 /* Warns of a bake that is very long, will not fit, or lacks a size for its points. */

@@ -8,7 +8,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -28,12 +27,8 @@ static Status check_frames(const FrameList *frames, const Timeline *time, Error 
                      first < time->start ? first : last, time->start, time->end);
 }
 
-static int compare_formats(const void *a, const void *b) {
-    return strcmp((*(const Format *const *)a)->name, (*(const Format *const *)b)->name);
-}
-
-Status run_describe(const RunOptions *options, const Program *program, BakeDescription *description,
-                    Error *error) {
+Status run_describe(const RunOptions *options, const Program *program, const char *directory,
+                    BakeDescription *description, Error *error) {
     const Scene *scene = program_scene(program);
     const Output *output = &scene->output;
     TRY(check_frames(options->frames, &scene->time, error));
@@ -53,14 +48,16 @@ Status run_describe(const RunOptions *options, const Program *program, BakeDescr
     snprintf(description->name, sizeof description->name, "%s", output->name);
     snprintf(description->pattern, sizeof description->pattern, "%s",
              output->pattern ? output->pattern : "");
+    snprintf(description->prim, sizeof description->prim, "%s", output->prim ? output->prim : "");
+    if (output->instance)
+        TRY(description_set_instance(description, directory, output->instance,
+                                     output->instance_is_absolute, error));
     for (size_t i = 0; i < output->format_count; i++) {
         description->output.formats[i] = output->formats[i];
         if (format_check(output->formats[i], program_output(program), error) != STATUS_OK)
             return error_prefix(error, "%s: output: ", scene->path);
     }
-    /* Tasks that list the same formats in another order make the same bake. */
-    qsort(description->output.formats, output->format_count, sizeof(const Format *),
-          compare_formats);
+    description_sort_formats(&description->output);
     if (options->shard_count == 0)
         return STATUS_OK;
     description_make_shard(description, options->shard, options->shard_count);
@@ -81,9 +78,10 @@ static double estimate_frame(const Program *program, const BakeDescription *desc
     FrameInfo info = description->output.layout;
     info.count = (uint64_t)((double)sim_estimate_rows(program, frame) * description->keep /
                             (double)size_max(description->shard_count, 1));
+    FormatContext context = description_format_context(description);
     double bytes = RECORD_BYTES;
     for (size_t i = 0; i < description->output.format_count; i++)
-        bytes += (double)description->output.formats[i]->estimate_size(&info);
+        bytes += (double)description->output.formats[i]->estimate_size(&info, &context);
     return bytes;
 }
 
@@ -124,6 +122,7 @@ RunEstimate run_estimate(const RunOptions *options, const Program *program, cons
     estimate.disk_bytes = estimate_disk(program, task, estimate.frames);
     estimate.knows_free_bytes = directory_free_space(directory, &estimate.free_bytes);
     advise_radius(options, program, task);
+    description_advise(task_description(task), directory, options->reporter);
     if (estimate.frames > MANY_FRAMES)
         report(options->reporter, REPORT_WARNING,
                "%s: %" PRIu64 " frames will be written; for fewer, raise time.substeps or set "

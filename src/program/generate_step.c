@@ -165,7 +165,7 @@ static const Stage *add_evaluation_loop(const PassSource *source, const Stage *f
     return first + (size_t)evaluations * length;
 }
 
-static void add_stages(const PassSource *source, Span span, int indent, Text *text) {
+static void add_stages(const PassSource *source, Stretch span, int indent, Text *text) {
     static const char *const LOOKS[] = {"ls_look_at(LS_START)", "ls_look_at(LS_MIDDLE)",
                                         "ls_look_at(LS_END)", "ls_look_within(LS_THIS.instant)"};
     const Stage *stages = source->program->stages.items;
@@ -197,30 +197,30 @@ static void add_adaptive_loop(const PassSource *source, Text *text) {
 
 static void add_calls(const PassSource *source, Text *text) {
     const Pass *pass = source->pass;
-    Span loop = source->program->stages.loop;
+    Stretch loop = source->program->stages.loop;
     text_append(text, "void ls_take_step() {\n");
-    add_stages(source, (Span){pass->first_stage, pass->loops ? loop.first : pass->end_stage}, 4,
+    add_stages(source, (Stretch){pass->first_stage, pass->loops ? loop.first : pass->end_stage}, 4,
                text);
     if (pass->loops) {
         add_adaptive_loop(source, text);
-        add_stages(source, (Span){loop.end, pass->end_stage}, 4, text);
+        add_stages(source, (Stretch){loop.end, pass->end_stage}, 4, text);
     }
-    if (span_length(source->schedule->loop) > 0 && pass->end_stage == loop.end)
+    if (stretch_length(source->schedule->loop) > 0 && pass->end_stage == loop.end)
         text_printf(text, "    ls_report_division(LS_THIS, %s);\n", pass->loops ? "true" : "false");
     text_append(text, "}\n");
 }
 
-static void add_function(const PassSource *source, const char *name, Span stages, Text *text) {
+static void add_function(const PassSource *source, const char *name, Stretch stages, Text *text) {
     text_printf(text, "void %s() {\n", name);
     add_stages(source, stages, 4, text);
     text_append(text, "}\n");
 }
 
 static void add_queued_calls(const PassSource *source, Text *text) {
-    Span loop = source->program->stages.loop;
-    add_function(source, "ls_enter_loop", (Span){source->pass->first_stage, loop.first}, text);
+    Stretch loop = source->program->stages.loop;
+    add_function(source, "ls_enter_loop", (Stretch){source->pass->first_stage, loop.first}, text);
     add_function(source, "ls_take_turn", loop, text);
-    add_function(source, "ls_leave_loop", (Span){loop.end, source->pass->end_stage}, text);
+    add_function(source, "ls_leave_loop", (Stretch){loop.end, source->pass->end_stage}, text);
 }
 
 void generate_step(const PassSource *source, Glsl *glsl) {

@@ -10,6 +10,11 @@ static void add_output(const Scene *scene, const Features *has, Slot slot, Layou
         layout->output.attributes[index].type = ATTRIBUTE_DVEC3;
 }
 
+static bool turns_instances(const Scene *scene, const Attribute *attribute) {
+    return scene->output.instance && attribute->role == ROLE_QUATERNION &&
+           strcmp(attribute->name, "orient") == 0;
+}
+
 static void decide_output(const Scene *scene, const Features *has, Layout *layout) {
     for (size_t i = 0; i < scene->output.attribute_count; i++)
         add_output(scene, has, slot_named(scene, scene->output.attributes[i]), layout);
@@ -21,7 +26,7 @@ static void decide_output(const Scene *scene, const Features *has, Layout *layou
         if (usual[i] <= SLOT_ID || slots_have(set, usual[i]))
             add_output(scene, has, usual[i], layout);
     for (size_t i = 0; i < scene->attribute_count; i++)
-        if (scene->attributes[i].implied)
+        if (scene->attributes[i].implied || turns_instances(scene, &scene->attributes[i].attribute))
             add_output(scene, has, (Slot)(SLOT_CUSTOM + i), layout);
 }
 

@@ -15,7 +15,7 @@ static SlotSet with_low_parts(const Scene *scene, SlotSet slots) {
 void lister_add(Lister *lister, Stage stage) {
     const Scene *scene = lister->program->scene;
     Stages *stages = lister->stages;
-    Span *routine = &stages->routines[lister->routine];
+    Stretch *routine = &stages->routines[lister->routine];
     assert(routine->end < MAX_STAGES);
     if (stage.subjects == FOR_EXISTING)
         stage.reads = slots_union(stage.reads, SLOTS(SLOT_ID, SLOT_BIRTH_STEP));

@@ -18,7 +18,7 @@ size_t mesh_colliders_count(const Scene *scene) {
 /* A prop at the start and at the end of a step. */
 typedef struct Course {
     const Prop *prop;
-    Blend blends[2];
+    SampleMix blends[2];
     Placement placements[2];
 } Course;
 

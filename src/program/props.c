@@ -96,7 +96,7 @@ const Prop *props_find(const Props *props, const ClipInput *input) {
     return prop;
 }
 
-Blend prop_blend(const Prop *prop, const Moment *moment) {
+SampleMix prop_blend(const Prop *prop, const Moment *moment) {
     const Clip *clip = prop->input->clip;
     double frame = prop->mirrors_time && moment->frame < prop->first_frame
                        ? 2 * prop->first_frame - moment->frame
@@ -105,9 +105,9 @@ Blend prop_blend(const Prop *prop, const Moment *moment) {
     const ClipSample *before = clip_sample(clip, index);
     if (frame <= before->frame || index + 1 == clip_sample_count(clip) ||
         clip_sample(clip, index + 1)->topology != before->topology)
-        return (Blend){{index, index}, 0};
+        return (SampleMix){{index, index}, 0};
     double span = clip_sample(clip, index + 1)->frame - before->frame;
-    return (Blend){{index, index + 1}, (frame - before->frame) / span};
+    return (SampleMix){{index, index + 1}, (frame - before->frame) / span};
 }
 
 Placement prop_placement(const Prop *prop, const Moment *moment) {
@@ -156,7 +156,7 @@ void prop_pack_pose(const Prop *prop, const Moment *moment, const uint32_t slots
         prop_voxels_pack_pose(prop, moment, places, words);
         return;
     }
-    Blend blend = prop_blend(prop, moment);
+    SampleMix blend = prop_blend(prop, moment);
     const ClipSample *sample = clip_sample(prop->input->clip, blend.samples[0]);
     uint32_t *vertices = words + 4 * LS_POSE_VERTICES, *faces = words + 4 * LS_POSE_FACES;
     for (int i = 0; i < 2; i++) {

@@ -60,12 +60,12 @@ void props_free(Props *props);
 const Prop *props_find(const Props *props, const ClipInput *input);
 
 /* The two samples between which a prop lies, which may be the same. */
-typedef struct Blend {
+typedef struct SampleMix {
     size_t samples[2];
     double share; /* of the second */
-} Blend;
+} SampleMix;
 
-Blend prop_blend(const Prop *prop, const Moment *moment);
+SampleMix prop_blend(const Prop *prop, const Moment *moment);
 
 /* Takes a point of the file to `center` plus each of its coordinates times an axis. */
 typedef struct Placement {

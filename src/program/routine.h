@@ -13,14 +13,14 @@ typedef enum Routine {
 } Routine;
 
 /* Of stages or of passes. */
-typedef struct Span {
+typedef struct Stretch {
     uint32_t first, end;
-} Span;
+} Stretch;
 
-static inline uint32_t span_length(Span span) {
+static inline uint32_t stretch_length(Stretch span) {
     return span.end - span.first;
 }
 
-static inline bool span_has(Span span, uint32_t number) {
+static inline bool stretch_has(Stretch span, uint32_t number) {
     return number >= span.first && number < span.end;
 }

@@ -149,7 +149,7 @@ static bool needs_cut(const Schedule *schedule, const Pass *model, const Stage *
 }
 
 static bool loop_has_own_passes(const Program *program, const Schedule *schedule, uint32_t piece) {
-    Span loop = program->stages.loop;
+    Stretch loop = program->stages.loop;
     Pass model = empty_pass(program, &schedule->options, ROUTINE_STEP);
     for (uint32_t i = loop.first; i < loop.end; i++)
         if (schedule->options.loop_budget > 0 || reads_copy(schedule, &program->stages.items[i]) ||
@@ -171,8 +171,8 @@ static bool needs_fresh_copy(const Schedule *schedule, const Copy *copy, const S
 }
 
 static void cut(const Program *program, Routine routine, uint32_t piece, Schedule *schedule) {
-    Span stages = program->stages.routines[routine], loop = program->stages.loop;
-    Span *passes = &schedule->routines[routine];
+    Stretch stages = program->stages.routines[routine], loop = program->stages.loop;
+    Stretch *passes = &schedule->routines[routine];
     passes->first = passes->end = routine == ROUTINE_STEP ? 0 : schedule->routines[routine - 1].end;
     Pass model = empty_pass(program, &schedule->options, routine);
     bool loop_apart = loop_has_own_passes(program, schedule, piece);
@@ -201,11 +201,11 @@ static void cut(const Program *program, Routine routine, uint32_t piece, Schedul
 
 /* Kernels' own loops are only guessed, so half of the budget is left for them. */
 static void note_loop(const Program *program, Schedule *schedule) {
-    Span loop = program->stages.loop;
+    Stretch loop = program->stages.loop;
     const ShaderOptions *options = &schedule->options;
     for (Pass *pass = schedule->passes; pass < schedule->passes + schedule->pass_count; pass++) {
-        pass->loops =
-            span_length(loop) > 0 && pass->first_stage <= loop.first && pass->end_stage >= loop.end;
+        pass->loops = stretch_length(loop) > 0 && pass->first_stage <= loop.first &&
+                      pass->end_stage >= loop.end;
         if (!pass->loops)
             continue;
         pass->cost *= adaptive_evaluations(program->scene);
@@ -257,7 +257,7 @@ static uint32_t most_steps(const Program *program, const Schedule *schedule) {
     const ShaderOptions *options = &schedule->options;
     /* Births that orbit need the other particles as they are then. */
     bool awaits_births =
-        span_length(schedule->routines[ROUTINE_ORBITS]) > 0 && program->features.late_births;
+        stretch_length(schedule->routines[ROUTINE_ORBITS]) > 0 && program->features.late_births;
     if (schedule->pass_count > 1 || awaits_births || program->features.spawns ||
         (options->fallbacks & FALLBACK_SINGLE_STEPS))
         return 1;
@@ -273,7 +273,7 @@ void schedule_make(const Program *program, const ShaderOptions *options, Schedul
     schedule->coupled = program_is_coupled(program, options->sharded, options->fallbacks);
     schedule->options.one_group &=
         (schedule->coupled || program->features.nbody) && !program->features.grids;
-    schedule->loop = (Span){0};
+    schedule->loop = (Stretch){0};
     for (Routine routine = 0; routine < ROUTINE_COUNT; routine++)
         cut(program, routine, piece, schedule);
     schedule->pass_count = schedule->routines[ROUTINE_STEP].end;

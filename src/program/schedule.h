@@ -77,8 +77,8 @@ typedef struct Schedule {
     Pass birth;
     Pass passes[MAX_STAGES];
     uint32_t pass_count; /* of the step */
-    Span routines[ROUTINE_COUNT];
-    Span loop; /* passes that the host repeats; none if a shader does all of the stages' loop */
+    Stretch routines[ROUTINE_COUNT];
+    Stretch loop; /* passes that the host repeats; none if a shader does all of the stages' loop */
     Columns scratch, published;
     bool coupled;        /* kernels can read other particles */
     uint32_t most_steps; /* in one dispatch */

@@ -313,7 +313,7 @@ static void add_step(Lister *lister) {
 
 static void begin_routine(Lister *lister, Routine routine) {
     uint32_t first = lister->stages->routines[routine - 1].end;
-    lister->stages->routines[routine] = (Span){first, first};
+    lister->stages->routines[routine] = (Stretch){first, first};
     lister->routine = routine;
     lister->moment = LS_END;
 }

@@ -87,8 +87,8 @@ typedef struct Stage {
 
 typedef struct Stages {
     Stage items[MAX_STAGES];
-    Span routines[ROUTINE_COUNT];
-    Span loop;        /* of the step, repeated until the adaptive integrator has crossed it */
+    Stretch routines[ROUTINE_COUNT];
+    Stretch loop;     /* of the step, repeated until the adaptive integrator has crossed it */
     unsigned moments; /* a bit for each that is read, by a stage or by births; never none */
     RowReads row_reads;
     bool sweep;

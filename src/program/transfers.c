@@ -66,7 +66,7 @@ static SlotSet choose_transfers(const Program *program, const Schedule *schedule
     SlotSet state = program->layout.state.slots, results = pass->checks;
     bool repeats =
         pass_pieces(pass) > 1 || pass->resumes; /* so it comes both before and after itself */
-    bool in_loop = span_has(schedule->loop, (uint32_t)(pass - schedule->passes));
+    bool in_loop = stretch_has(schedule->loop, (uint32_t)(pass - schedule->passes));
     uint32_t earlier = in_loop ? stages->loop.end : repeats ? pass->end_stage : pass->first_stage;
     SlotSet in_memory =
         scratch_among(written_by(stages, stages->routines[pass->routine].first, earlier));

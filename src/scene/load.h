@@ -47,6 +47,9 @@ const ScenePath *scene_paths(const Scene *scene);
  * nothing. */
 void scene_fingerprint(const Scene *scene, Fingerprint *fingerprint);
 
+/* The part "scene.output". It is a sum, with a term for each key that is not at its default. */
+uint64_t scene_output_digest(const Output *output);
+
 /* What the fingerprint leaves out: the samples of inputs that change with time. */
 const SampleLog *scene_samples(const Scene *scene);
 

@@ -3,6 +3,7 @@
 
 #include "base/path.h"
 #include "frame/pattern.h"
+#include "scene/load.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -33,6 +34,39 @@ static const KeyKind KIND_FILE_NAME = {
     NULL, read_file_name, digest_file_name,
     .schema = JSON_TEXT({"type" : "string", "pattern" : "^[^./][^/]*$"})};
 
+static void read_prim(Reader *reader, const Node *node, const Key *key, void *record) {
+    const char *name = json_string(node->json);
+    if (!name || !format_is_identifier(name))
+        reader_expected(reader, node, FORMAT_IDENTIFIER_RULE);
+    else if (strcmp(name, FORMAT_DEFAULT_PRIM) != 0)
+        *(const char **)key_field(key, record) = reader_keep(reader, memory_copy_string(name));
+}
+
+static const KeyKind KIND_PRIM = {
+    NULL, read_prim, digest_file_name,
+    .schema = JSON_TEXT(
+        {"type" : "string", "pattern" : "^[A-Za-z_][A-Za-z0-9_]{0,62}$", "default" : "particles"})};
+
+static void read_instance(Reader *reader, const Node *node, const Key *key, void *record) {
+    (void)key;
+    Output *output = record;
+    const char *path = reader_path(reader, node);
+    Error error = {0};
+    if (!path || !reader_accept(reader, node,
+                                format_check_instance(json_string(node->json), &error), &error))
+        return;
+    output->instance = path;
+    output->instance_is_absolute = path[0] == '/' && strchr("/$", json_string(node->json)[0]);
+}
+
+/* Which model it is changes no frame. */
+static uint64_t digest_instance(const Key *key, const void *record) {
+    return *(const char *const *)key_field(key, record) != NULL;
+}
+
+static const KeyKind KIND_INSTANCE = {NULL, read_instance, digest_instance,
+                                      .schema = JSON_TEXT({"type" : "string", "minLength" : 1})};
+
 /* Distinct picks from a list of names. */
 typedef struct Selection {
     const char *noun;
@@ -44,6 +78,13 @@ static void pick(Reader *reader, const Node *node, const char *name, Selection *
     size_t index = 0;
     while (selection->known[index] && strcmp(selection->known[index], name) != 0)
         index++;
+    if (!selection->known[index] && strcmp(selection->noun, "format") == 0 &&
+        strcmp(name, "abc") == 0) {
+        reader_mistake(reader, node,
+                       "Alembic is one file for all frames; bake npy, and then run `lodestone "
+                       "convert BAKE -o FILE.abc`");
+        return;
+    }
     if (!selection->known[index]) {
         reader_unknown(reader, node, selection->noun, name, selection->known);
         return;
@@ -248,6 +289,9 @@ static const Key OUTPUT_KEYS[] = {
      "What to write; by default P, v and id, and Cd and pscale where anything sets them."},
     {"frames", &KIND_FRAMES,
      "The frames that make up the bake, such as \"1-100x5\"; by default, all.", AT(Output, frames)},
+    {"prim", &KIND_PRIM, "What the particles are called in USD and Alembic.", AT(Output, prim)},
+    {"instance", &KIND_INSTANCE, "A USD model, of which each particle becomes an instance.",
+     AT(Output, instance)},
     {"keep", &KIND_NUMBER, "The fraction of the particles to write, chosen by id.",
      AT(Output, keep), .initial = {1}, .limit = &(const Limit){0, 1, true}},
     {"up_axis", &KIND_AXIS, "Which axis is up in the files.", AT(Output, up_axis), .choices = AXES},
@@ -260,6 +304,10 @@ static const Key OUTPUT_KEYS[] = {
 };
 
 const Section OUTPUT_SECTION = {"output", KEYS(OUTPUT_KEYS), sizeof(Output)};
+
+uint64_t scene_output_digest(const Output *output) {
+    return section_digest(&OUTPUT_SECTION, output);
+}
 
 void output_complete(Reader *reader, const Node *node, Output *output) {
     Error error = {0};

@@ -356,7 +356,10 @@ typedef struct Output {
     size_t format_count;
     const char *const *attributes; /* distinct built-in or declared names; none means the default */
     size_t attribute_count;
-    FrameList frames; /* within the timeline, never empty */
+    FrameList frames;          /* within the timeline, never empty */
+    const char *prim;          /* null for the default */
+    const char *instance;      /* null, or usable from the working directory */
+    bool instance_is_absolute; /* as the scene spells it */
     double keep, scale, meters_per_unit;
     char up_axis; /* 'Y' or 'Z' */
 } Output;

@@ -168,7 +168,7 @@ static Status ask_unfinished(Dispatcher *dispatcher, bool *unfinished, Error *er
     return STATUS_OK;
 }
 
-static Status run_passes(Dispatcher *dispatcher, Span passes, struct LsPush push, Error *error) {
+static Status run_passes(Dispatcher *dispatcher, Stretch passes, struct LsPush push, Error *error) {
     const Engine *engine = dispatcher->engine;
     push.point_count = (uint32_t)engine->state.rows;
     for (uint32_t pass = passes.first; pass < passes.end && engine->state.rows > 0; pass++) {
@@ -187,12 +187,12 @@ static Status run_passes(Dispatcher *dispatcher, Span passes, struct LsPush push
  * attempts together, so the host need ask only after each. */
 static Status run_loop(Dispatcher *dispatcher, struct LsPush push, Error *error) {
     const Engine *engine = dispatcher->engine;
-    Span loop = engine->plan.schedule.loop;
+    Stretch loop = engine->plan.schedule.loop;
     bool whole = engine->plan.schedule.passes[loop.first].loops;
     uint32_t turns = whole ? 1 : adaptive_evaluations(engine->program->scene);
     GpuPlace verdict = status_place(engine);
     verdict.offset = LS_STATUS_WORST * sizeof(uint32_t);
-    for (bool unfinished = span_length(loop) > 0; unfinished;) {
+    for (bool unfinished = stretch_length(loop) > 0; unfinished;) {
         gpu_fill(engine->gpu, verdict, LS_NONE, 2 * sizeof(uint32_t));
         for (uint32_t turn = 0; turn < turns; turn++)
             TRY(run_passes(dispatcher, loop, push, error));
@@ -203,9 +203,9 @@ static Status run_loop(Dispatcher *dispatcher, struct LsPush push, Error *error)
 
 Status dispatcher_run_step(Dispatcher *dispatcher, struct LsPush push, Error *error) {
     const Schedule *schedule = &dispatcher->engine->plan.schedule;
-    TRY(run_passes(dispatcher, (Span){0, schedule->loop.first}, push, error));
+    TRY(run_passes(dispatcher, (Stretch){0, schedule->loop.first}, push, error));
     TRY(run_loop(dispatcher, push, error));
-    return run_passes(dispatcher, (Span){schedule->loop.end, schedule->pass_count}, push, error);
+    return run_passes(dispatcher, (Stretch){schedule->loop.end, schedule->pass_count}, push, error);
 }
 
 Status dispatcher_run_after(Dispatcher *dispatcher, Routine routine, int64_t step, Error *error) {

@@ -74,7 +74,7 @@ static bool add_step(const Feeder *feeder, const Prop *prop, const Timeline *tim
         if (!(feeder->engine->program->stages.moments >> which & 1))
             continue;
         Moment moment = timeline_moment(time, step, (double)step + 0.5 * which);
-        Blend blend = prop_blend(prop, &moment);
+        SampleMix blend = prop_blend(prop, &moment);
         for (int i = 0; i < 2; i++) {
             if (find(needs->samples, needs->count, blend.samples[i]) < needs->count)
                 continue;
@@ -200,7 +200,7 @@ Status feeder_send(Feeder *feeder, const Timeline *time, int64_t first, uint32_t
 
 void feeder_pack_poses(const Feeder *feeder, const Moment *moment, uint32_t *words) {
     for (const Feed *feed = feeder->feeds; feed < feeder->feeds + feeder->count; feed++) {
-        Blend blend = prop_blend(feed->prop, moment);
+        SampleMix blend = prop_blend(feed->prop, moment);
         const uint32_t slots[] = {find(feed->held, feed->prop->slots, blend.samples[0]),
                                   find(feed->held, feed->prop->slots, blend.samples[1])};
         prop_pack_pose(feed->prop, moment, slots, words + 4 * feed->prop->pose_at);

@@ -94,7 +94,7 @@ static Status prepare_batch(Stepper *stepper, int64_t first, uint32_t steps, Err
     TRY(tables_send(stepper->tables, first, steps, error));
     if (births_total_before(scene, first + steps) == births_total_before(scene, first))
         return STATUS_OK;
-    if (span_length(stepper->engine->plan.schedule.routines[ROUTINE_ORBITS]) > 0 &&
+    if (stretch_length(stepper->engine->plan.schedule.routines[ROUTINE_ORBITS]) > 0 &&
         has_orbiting_births(scene, first))
         return emit_into_orbit(stepper, first, error);
     return emit(stepper, first, steps, error);

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +16,16 @@ BUILD = Path(os.environ.get("LODESTONE_TEST_BUILD", ROOT / "build")).resolve()
 PLAIN_BUILD = Path(os.environ.get("LODESTONE_TEST_PLAIN_BUILD", BUILD)).resolve()
 DEPS = Path(os.environ.get("LODESTONE_DEPS", ROOT / ".deps")).resolve()
 FULL = os.environ.get("LODESTONE_TEST_FULL") == "1"
+# A process's peak memory is at least that of the one that started it, so that must be small.
+MEASURER = """
+import os, sys
+child = os.fork()
+if child == 0:
+    os.execv(sys.argv[1], sys.argv[1:])
+_, status, usage = os.wait4(child, 0)
+print("", usage.ru_maxrss, file=sys.stderr)
+sys.exit(status != 0)
+"""
 
 
 @dataclass
@@ -56,17 +67,16 @@ class Lodestone:
 
     def measure(self, *arguments):
         """Runs a command without validation. Returns its result and its peak memory in bytes."""
-        with subprocess.Popen(
-            [self.program, *map(str, arguments)],
+        done = subprocess.run(
+            [sys.executable, "-S", "-c", MEASURER, self.program, *map(str, arguments)],
             cwd=self.folder,
             env=self.environment | {"LODESTONE_VALIDATE": "0"},
-            stdout=subprocess.PIPE,
+            capture_output=True,
             encoding="utf-8",
-        ) as process:
-            stdout = process.stdout.read()
-            _, status, usage = os.wait4(process.pid, 0)
-        assert status == 0
-        return Result(0, stdout, ""), usage.ru_maxrss * 1024
+            check=False,
+        )
+        assert done.returncode == 0, done.stderr
+        return Result(0, done.stdout, ""), int(done.stderr.split()[-1]) * 1024
 
     def write(self, name, content):
         """Saves bytes, text, or anything else as JSON."""

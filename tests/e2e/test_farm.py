@@ -187,6 +187,28 @@ def test_openjd_runs_the_template(plain_lodestone, scene, split, tasks):
     assert not list(plain_lodestone.folder.rglob("expanded"))
 
 
+@pytest.mark.parametrize(
+    ("manager", "ending", "formats"),
+    [("--openjd", ".abc", []), ("--slurm", "", ["vtp"]), ("--openjd", "", ["vtp"])],
+)
+def test_a_job_can_end_by_converting(plain_lodestone, manager, ending, formats):
+    lodestone, name = plain_lodestone, f"for render {AWKWARD}{ending}"
+    options = ["--convert", name, *(f"--convert-format={each}" for each in formats)]
+    job, out, _ = prepare(lodestone, SCENE, manager, *options)
+    if manager == "--openjd":
+        openjd(lodestone, "run", job["files"][0])
+    else:
+        for script in job["files"][1:]:
+            environment = lodestone.environment | {"SLURM_ARRAY_TASK_ID": "0"}
+            subprocess.run(["sh", script], env=environment, check=True)
+    again = ["convert", out, "-o", name, "--resume", *(f"--format={each}" for each in formats)]
+    assert lodestone(*again, "--json").json["frames_kept"] == 6
+    assert not list(lodestone.folder.rglob("expanded"))
+    wrong = ["--convert", "x", "--convert-format", "{{Param.Scene}}"]
+    scene = f"{AWKWARD}/{AWKWARD}.json"
+    assert "choose among" in lodestone("farm", scene, manager, *wrong, code=2).stderr
+
+
 def test_openjd_accepts_every_kind_of_template(lodestone):
     for number, (scene, *options) in enumerate(
         [(SCENE,), (WEDGED, "--require-gpu", "--sync"), (SCENE, "--shards", 1)]

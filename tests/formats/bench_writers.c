@@ -48,8 +48,8 @@ static Status time_writer(const Format *format, Frame *frame, const char *path, 
     Draft *draft;
     TRY(draft_open(&(DraftOptions){.path = path}, &draft, error));
     double start = cpu_seconds();
-    Status status =
-        format->write(&frame->source, &(FormatContext){"bench", 24, 1, 'Y'}, draft, error);
+    Status status = format->write(
+        &frame->source, &(FormatContext){"bench", 24, 1, 'Y', FORMAT_DEFAULT_PRIM}, draft, error);
     *best = fmin(*best, (cpu_seconds() - start) / (double)draft_size(draft));
     draft_destroy(draft);
     return status;

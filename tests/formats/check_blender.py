@@ -2,7 +2,7 @@
 
     blender -b --python-exit-code 1 -P tests/formats/check_blender.py -- build/lodestone
 
-Blender is too large for CI, so this is run separately.
+`scripts/test --full` runs it too.
 """
 
 import json

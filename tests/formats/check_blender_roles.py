@@ -2,7 +2,7 @@
 
     blender -b --python-exit-code 1 -P tests/formats/check_blender_roles.py -- build/lodestone
 
-It needs Blender 5, which is too large for CI, so this is run separately.
+It needs Blender 5. `scripts/test --full` runs it too.
 """
 
 import json

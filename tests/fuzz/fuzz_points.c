@@ -1,5 +1,6 @@
 /* Point files, meshes and frames of every format. The content chooses the reader. */
 #include "formats/clip.h"
+#include "formats/file_map.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -23,6 +24,23 @@ static void check_mesh(const Mesh *mesh) {
         abort();
 }
 
+/* Every value that a map places must lie within the file. */
+static void check_map(const Format *format, Span file) {
+    FileEnds ends = {file, file, span_length(file)};
+    FileMap map = {0};
+    if (!format->map(&ends, &map))
+        return;
+    if (map.layout.count != map.info.attribute_count)
+        abort();
+    for (size_t i = 0; i < map.layout.count && map.info.count > 0; i++) {
+        size_t bytes = map.layout.fields[i].bytes;
+        size_t stride = map.in_rows ? row_layout_bytes(&map.layout) : bytes;
+        if (map.info.count > ends.size ||
+            map.offsets[i] + (map.info.count - 1) * stride + bytes > ends.size)
+            abort();
+    }
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     Error error = {0};
     Text file = {0};
@@ -42,6 +60,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     /* A Text has room to spare after its end, where reading too far would go unnoticed. */
     for (size_t i = 0; i < FORMAT_COUNT; i++) {
         frame = NULL;
+        if (FORMATS[i]->map)
+            check_map(FORMATS[i], span_of((const char *)bytes, size));
         if (FORMATS[i]->magic || FORMATS[i] == format)
             FORMATS[i]->read((const char *)bytes, size, "fuzz", &frame, &error);
         frame_destroy(frame);

@@ -89,7 +89,7 @@ static void bake(const char *directory, const BakeDescription *description, int3
         SelectView select;
         FrameSource *joined;
         assert_ok(view_join(&join, &frame->source, &joined, error));
-        assert_ok(task_write(task, view_select(&select, joined, layout), error));
+        assert_ok(task_write(task, view_select(&select, joined, layout), NULL, error));
         frame_destroy(frame);
     }
     assert_ok(task_finish(task, STATUS_OK, error));
@@ -308,7 +308,7 @@ TEST(diagnostics_read_back_exactly_whichever_task_wrote_them) {
         frame->source.info.diagnostics = make_diagnostics(number);
         SelectView select;
         assert_ok(task_write(task, view_select(&select, &frame->source, &description.output.layout),
-                             error));
+                             NULL, error));
         assert_ok(task_finish(task, STATUS_OK, error));
         task_destroy(task);
         frame_destroy(frame);

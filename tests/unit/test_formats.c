@@ -12,7 +12,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-static const FormatContext CONTEXT = {"test", 24, 1, 'Y'};
+static const FormatContext CONTEXT = {"test", 24, 1, 'Y', FORMAT_DEFAULT_PRIM};
 
 /* Built-ins out of order, every type, and custom names that a reader might take for others. */
 static const Attribute EVERYTHING[] = {
@@ -101,7 +101,7 @@ static void round_trip(const Attribute *attributes, size_t count, size_t rows, E
         char name[32];
         snprintf(name, sizeof name, "frame.%s", format->name);
         assert_ok(encode(format, &frame->source, &file, error));
-        double estimate = (double)format->estimate_size(&frame->source.info);
+        double estimate = (double)format->estimate_size(&frame->source.info, &CONTEXT);
         assert_true(fabs(estimate - (double)file.length) < 100.0 * (double)(count + 2));
         assert_ok(format_parse(&file, name, &back, &detected, error));
         assert_ptr_equal(detected, format);

@@ -27,6 +27,8 @@ static Status read_options(const Cli *cli, FarmOptions *options, Error *error) {
     if (!cli_has(cli, "slurm") && !cli_has(cli, "openjd"))
         return error_set(error, STATUS_INVALID, "say which farm it is for: --slurm or --openjd");
     TRY(cli_exclusive(cli, "chunk", "shards", error));
+    if (cli_has(cli, "convert-format"))
+        TRY(cli_require(cli, "convert", error));
     int64_t chunk = 0, shards = 0, interval;
     TRY(cli_integer(cli, "chunk", 1, INT32_MAX, &chunk, error));
     TRY(cli_integer(cli, "shards", 1, BAKE_MAX_SHARDS, &shards, error));
@@ -39,6 +41,8 @@ static Status read_options(const Cli *cli, FarmOptions *options, Error *error) {
         .overrides = cli_scene_overrides(cli),
         .directory = cli_string(cli, "output"),
         .program = cli_string(cli, "program"),
+        .convert = cli_string(cli, "convert"),
+        .convert_formats = cli_string(cli, "convert-format"),
         .chunk = (uint32_t)chunk,
         .shards = (uint32_t)shards,
         .needs_gpu = device.require_gpu,
@@ -95,6 +99,8 @@ static const Option OPTIONS[] = {
     {"openjd", NULL, "Write an Open Job Description template"},
     {"chunk", "FRAMES", "Frames in each task"},
     {"shards", "N", "Split the particles over N tasks, and merge them afterwards"},
+    {"convert", "PATH", "End the job by converting the bake to this folder, or .abc file"},
+    {"convert-format", "F[,F]", "The formats of that folder"},
     {"program", "PATH", "Where the nodes find lodestone (default: where this one is)"},
     {"force", NULL, "Replace job files that differ; the bake is not touched"},
     {"checkpoint-every", "FRAMES", "Have each task save its state this often"},

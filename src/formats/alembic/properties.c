@@ -4,23 +4,6 @@
 
 #include <math.h>
 
-enum {
-    DIGEST_BYTES = 16,
-    METADATA_INLINE = 255,
-};
-
-/* The word that begins a header. */
-enum {
-    HEADER_KIND = 0x3,   /* 0 a compound, 1 a scalar, else an array */
-    HEADER_WIDTH_AT = 2, /* two bits: the numbers that follow have 1, 2 or 4 bytes */
-    HEADER_TYPE_AT = 4,  /* four bits */
-    HEADER_HAS_SAMPLING = 0x100,
-    HEADER_HAS_CHANGES = 0x200,
-    HEADER_CONSTANT = 0x800,
-    HEADER_EXTENT_AT = 12,   /* eight bits */
-    HEADER_METADATA_AT = 20, /* eight bits */
-};
-
 static const unsigned NUMBER_BYTES[] = {1, 1, 1, 2, 2, 4, 4, 8, 8, 2, 4, 8, 1};
 
 Status catalog_spend(Catalog *catalog, uint64_t bytes, Error *error) {
@@ -99,7 +82,7 @@ static bool take_samples(const Catalog *catalog, OgawaCursor *cursor, uint32_t w
                            .last_change = count > 1 ? last : 0,
                            .type = (NumberType)(word >> HEADER_TYPE_AT & 0xF),
                            .extent = word >> HEADER_EXTENT_AT & 0xFF,
-                           .array = (word & HEADER_KIND) != 1};
+                           .array = (word & HEADER_KIND) != HEADER_SCALAR};
     if (!property_changes(property))
         return true;
     return first > 0 && first <= last && last < count &&
@@ -194,9 +177,10 @@ static Status find_sample(FileReader *file, const Property *property, uint32_t s
     TRY(ogawa_data(file, property->group, child, data, error));
     if (data->size == 0)
         return STATUS_OK;
-    if (data->size < DIGEST_BYTES || (data->size - DIGEST_BYTES) % NUMBER_BYTES[property->type])
+    if (data->size < SAMPLE_KEY_BYTES ||
+        (data->size - SAMPLE_KEY_BYTES) % NUMBER_BYTES[property->type])
         return ogawa_damaged(error, "a sample has the wrong size");
-    *data = (OgawaData){data->offset + DIGEST_BYTES, data->size - DIGEST_BYTES};
+    *data = (OgawaData){data->offset + SAMPLE_KEY_BYTES, data->size - SAMPLE_KEY_BYTES};
     return STATUS_OK;
 }
 

@@ -2,11 +2,32 @@
  *
  * A compound's group has a child for each member, and then data with their headers. A scalar's
  * group has data for each stored sample, and an array's has data and dimensions. A sample's data
- * begins with a digest. Repeats of the first sample and of the last change are not stored. */
+ * begins with a key, a digest. Repeats of the first sample and of the last change are not stored.
+ */
 #pragma once
 
 #include "formats/alembic/times.h"
 #include "formats/span.h"
+
+enum {
+    SAMPLE_KEY_BYTES = 16,
+    METADATA_INLINE = 255,
+};
+
+/* The word that begins a header. */
+enum {
+    HEADER_KIND = 0x3, /* 0 for a compound; 3 is an array too */
+    HEADER_SCALAR = 1,
+    HEADER_ARRAY = 2,
+    HEADER_WIDTH_AT = 2, /* two bits: the numbers that follow have 1, 2 or 4 bytes */
+    HEADER_TYPE_AT = 4,  /* four bits */
+    HEADER_HAS_SAMPLING = 0x100,
+    HEADER_HAS_CHANGES = 0x200,
+    HEADER_SAME_SIZE = 0x400,
+    HEADER_CONSTANT = 0x800,
+    HEADER_EXTENT_AT = 12,   /* eight bits */
+    HEADER_METADATA_AT = 20, /* eight bits */
+};
 
 /* What reading headers needs of a file. All that is kept goes into `arena`. */
 typedef struct Catalog {

@@ -1,10 +1,7 @@
 #include "formats/alembic/times.h"
 
-#include <float.h>
 #include <math.h>
 
-/* The period that stands for none. */
-#define ACYCLIC (DBL_MAX / 32)
 #define LATEST 1e12
 
 static bool is_sound(const Sampling *sampling) {
@@ -21,13 +18,13 @@ Status sampling_parse(OgawaCursor *cursor, Arena *arena, Sampling *sampling, Err
     double period = ogawa_take_double(cursor);
     uint32_t count = ogawa_take_number(cursor, 4);
     const char *stored = ogawa_take_bytes(cursor, count * sizeof(double));
-    if (!stored || count == 0 || !(period == ACYCLIC || (period > 0 && period < LATEST)))
+    if (!stored || count == 0 || !(period == SAMPLING_ACYCLIC || (period > 0 && period < LATEST)))
         return ogawa_damaged(error, "its table of times cannot be read");
     double *times = arena_allocate(arena, count, sizeof *times);
     if (!times)
         return error_memory(error);
     memcpy(times, stored, count * sizeof *times);
-    *sampling = (Sampling){period == ACYCLIC ? 0 : period, count, times};
+    *sampling = (Sampling){period == SAMPLING_ACYCLIC ? 0 : period, count, times};
     return is_sound(sampling) ? STATUS_OK : ogawa_damaged(error, "its times are out of order");
 }
 

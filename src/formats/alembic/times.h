@@ -4,6 +4,11 @@
 #include "base/memory.h"
 #include "formats/alembic/ogawa.h"
 
+#include <float.h>
+
+/* The stored period that stands for none. */
+#define SAMPLING_ACYCLIC (DBL_MAX / 32)
+
 /* Seconds. Times closer than this are one, since exporters round them differently. */
 #define TIME_TOLERANCE 1e-5
 

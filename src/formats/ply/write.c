@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "formats/descriptors.h"
-#include "formats/output.h"
+#include "formats/file_map.h"
 #include "formats/srgb.h"
 
 #include <inttypes.h>
@@ -72,14 +72,26 @@ static void encode_alpha(const void *values, size_t rows, char *out, size_t stri
         out[row * stride] = (char)alpha_code(alphas[row]);
 }
 
+static void decode_alpha(const char *stored, size_t stride, size_t rows, void *values) {
+    for (size_t row = 0; row < rows; row++)
+        ((float *)values)[row] = (float)((unsigned char)stored[row * stride] / 255.0);
+}
+
+static void decode_color(const char *stored, size_t stride, size_t rows, void *values) {
+    const float *levels = srgb_levels();
+    for (float *color = values; rows > 0; rows--, stored += stride)
+        for (size_t channel = 0; channel < 3; channel++)
+            *color++ = levels[(unsigned char)stored[channel]];
+}
+
 /* Colour has 8 bits, since VTK and others show float colour as black. */
 static RowLayout plan_row(const FrameInfo *info) {
     RowLayout layout = row_layout_plain(info);
     int color = frame_find(info, "Cd"), alpha = frame_find(info, "Alpha");
     if (color >= 0)
-        layout.fields[color] = (RowField){(size_t)color, 3, srgb_encode};
+        layout.fields[color] = (RowField){(size_t)color, 3, srgb_encode, decode_color};
     if (alpha >= 0)
-        layout.fields[alpha] = (RowField){(size_t)alpha, 1, encode_alpha};
+        layout.fields[alpha] = (RowField){(size_t)alpha, 1, encode_alpha, decode_alpha};
     return layout;
 }
 
@@ -118,7 +130,8 @@ static Status write_ply(FrameSource *source, const FormatContext *context, Draft
     return output_rows(source, &layout, draft, error);
 }
 
-static uint64_t estimate_ply(const FrameInfo *info) {
+static uint64_t estimate_ply(const FrameInfo *info, const FormatContext *context) {
+    (void)context;
     RowLayout layout = plan_row(info);
     return 72 + 72 * info->attribute_count + info->count * row_layout_bytes(&layout);
 }
@@ -126,16 +139,36 @@ static uint64_t estimate_ply(const FrameInfo *info) {
 static void quantize_ply(Frame *frame) {
     float *colors = frame_column(frame, "Cd", ATTRIBUTE_VEC3);
     float *alphas = frame_column(frame, "Alpha", ATTRIBUTE_FLOAT);
-    const float *levels = srgb_levels();
     for (uint64_t first = 0; colors && first < frame->source.info.count; first += QUANTIZE_ROWS) {
         char codes[3 * QUANTIZE_ROWS];
         size_t rows = size_min(QUANTIZE_ROWS, frame->source.info.count - first);
         srgb_encode(colors + 3 * first, rows, codes, 3);
-        for (size_t i = 0; i < 3 * rows; i++)
-            colors[3 * first + i] = levels[(unsigned char)codes[i]];
+        decode_color(codes, 3, rows, colors + 3 * first);
     }
     for (uint64_t row = 0; alphas && row < frame->source.info.count; row++)
         alphas[row] = (float)(alpha_code(alphas[row]) / 255.0);
+}
+
+/* The comments say what the attributes are, and all the rest of the header follows from them. */
+static bool map_ply(const FileEnds *ends, FileMap *map) {
+    Span head = ends->head;
+    span_take_line(&head);
+    span_take_line(&head);
+    while (span_take_prefix(&head, "comment " PLY_COMMENT_WORD " ")) {
+        Span line = span_take_line(&head), type = span_take_word(&line);
+        Attribute typed;
+        if (!attribute_parse_type(&typed, type.at, span_length(type)) ||
+            !file_map_add(map, span_take_word(&line), scalar_of_attribute(typed.type),
+                          ATTRIBUTE_TYPES[typed.type].components, typed.role))
+            return false;
+    }
+    if (!span_take_prefix(&head, "element vertex ") ||
+        !span_count(span_take_line(&head), &map->info.count))
+        return false;
+    RowLayout layout = plan_row(&map->info);
+    Text ours = {0};
+    append_header(&ours, &map->info, &layout);
+    return file_map_rows(map, ends, &ours, layout, 0);
 }
 
 static Status read_points(const char *bytes, size_t size, const char *path, Frame **frame,
@@ -149,7 +182,9 @@ const Format FORMAT_PLY = {
     .write = write_ply,
     .estimate_size = estimate_ply,
     .plan_rows = plan_row,
+    .rounds_color = true,
     .quantize = quantize_ply,
     .read = read_points,
+    .map = map_ply,
     .read_mesh = ply_read,
 };

@@ -4,8 +4,7 @@
 #pragma once
 
 #include "base/text.h"
-#include "formats/span.h"
-#include "frame/frame.h"
+#include "formats/file_map.h"
 
 #define CRATE_MAGIC "PXR-USDC"
 
@@ -13,8 +12,9 @@ enum {
     CRATE_HEADER_BYTES = 88,
     CRATE_ALIGNMENT = 8,
     CRATE_SECTION_NAME_BYTES = 16,
-    CRATE_MAX_SPECS = FRAME_MAX_ATTRIBUTES + 3, /* with the root, the prim and its extent */
-    CRATE_MAX_ITEMS = 8 * CRATE_MAX_SPECS,      /* of any one list */
+    CRATE_MAX_PROPERTIES = FRAME_MAX_ATTRIBUTES + 6, /* with those that are made from attributes */
+    CRATE_MAX_SPECS = CRATE_MAX_PROPERTIES + 3,      /* with the root, the prim and its extent */
+    CRATE_MAX_ITEMS = 8 * CRATE_MAX_SPECS,           /* of any one list */
 };
 
 typedef enum CrateType {
@@ -26,6 +26,7 @@ typedef enum CrateType {
     CRATE_DOUBLE = 9,
     CRATE_TOKEN = 11,
     CRATE_QUATF = 17, /* x, y, z, w, though its text has w first */
+    CRATE_QUATH = 18,
     CRATE_VEC2F = 20,
     CRATE_VEC3F = 24,
     CRATE_VEC4F = 28,
@@ -86,4 +87,4 @@ typedef struct CrateProperty {
 } CrateProperty;
 
 /* Finds the attributes of a file that crate_finish made. False for any other. */
-bool crate_read(Span file, CrateProperty properties[CRATE_MAX_SPECS], size_t *count);
+bool crate_read(const FileEnds *ends, CrateProperty properties[CRATE_MAX_SPECS], size_t *count);

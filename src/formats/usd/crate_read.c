@@ -41,24 +41,24 @@ static bool take_list(Span *section, uint64_t count, CrateList *list) {
 }
 
 /* Gives the section after the count that it begins with. */
-static bool open_section(Span file, const char *name, Span *section, uint64_t *count) {
-    Span header = file, contents = file, label;
+static bool open_section(const FileEnds *ends, const char *name, Span *section, uint64_t *count) {
+    Span header = ends->head, contents, label;
     uint64_t place, sections, start, size;
     if (!span_take_bytes(&header, 16, &label) || !take_count(&header, &place) ||
-        !span_take_bytes(&contents, place, &label) || !take_count(&contents, &sections))
+        !file_ends_from(ends, place, &contents) || !take_count(&contents, &sections))
         return false;
     while (sections-- > 0 && span_take_bytes(&contents, CRATE_SECTION_NAME_BYTES, &label) &&
            take_count(&contents, &start) && take_count(&contents, &size))
         if (strncmp(label.at, name, CRATE_SECTION_NAME_BYTES) == 0)
-            return span_take_bytes(&file, start, section) &&
-                   span_take_bytes(&file, size, section) && take_count(section, count);
+            return file_ends_from(ends, start, &contents) &&
+                   span_take_bytes(&contents, size, section) && take_count(section, count);
     return false;
 }
 
-static bool read_tokens(Span file, Layer *layer) {
+static bool read_tokens(const FileEnds *ends, Layer *layer) {
     Span section, strings;
     uint64_t count, size;
-    if (!open_section(file, "TOKENS", &section, &count) || count > CRATE_MAX_ITEMS ||
+    if (!open_section(ends, "TOKENS", &section, &count) || count > CRATE_MAX_ITEMS ||
         !take_count(&section, &size) || !take_blob(&section, &strings))
         return false;
     while (layer->token_count < count) {
@@ -71,19 +71,19 @@ static bool read_tokens(Span file, Layer *layer) {
     return true;
 }
 
-static bool read_layer(Span file, Layer *layer) {
+static bool read_layer(const FileEnds *ends, Layer *layer) {
     Span section;
     uint64_t count;
-    return read_tokens(file, layer) && open_section(file, "FIELDS", &section, &count) &&
+    return read_tokens(ends, layer) && open_section(ends, "FIELDS", &section, &count) &&
            take_list(&section, count, &layer->field_names) &&
            take_blob(&section, &layer->field_values) &&
            span_length(layer->field_values) == count * sizeof(CrateValue) &&
-           open_section(file, "FIELDSETS", &section, &count) &&
+           open_section(ends, "FIELDSETS", &section, &count) &&
            take_list(&section, count, &layer->field_sets) &&
-           open_section(file, "PATHS", &section, &count) && take_count(&section, &count) &&
+           open_section(ends, "PATHS", &section, &count) && take_count(&section, &count) &&
            take_list(&section, count, &layer->spec_paths) &&
            take_list(&section, count, &layer->path_names) &&
-           open_section(file, "SPECS", &section, &count) && count == layer->path_names.count &&
+           open_section(ends, "SPECS", &section, &count) && count == layer->path_names.count &&
            count <= CRATE_MAX_SPECS && take_list(&section, count, &layer->spec_paths) &&
            take_list(&section, count, &layer->spec_starts);
 }
@@ -111,9 +111,9 @@ static Span find_type_name(const Layer *layer, size_t spec) {
     return layer->tokens[value & CRATE_PAYLOAD_MASK];
 }
 
-bool crate_read(Span file, CrateProperty properties[CRATE_MAX_SPECS], size_t *count) {
+bool crate_read(const FileEnds *ends, CrateProperty properties[CRATE_MAX_SPECS], size_t *count) {
     Layer layer = {0};
-    if (!read_layer(file, &layer))
+    if (!read_layer(ends, &layer))
         return false;
     *count = 0;
     for (size_t spec = 0; spec < layer.spec_starts.count; spec++) {

@@ -1,7 +1,6 @@
 /* One frame as a USD layer: a Points prim whose arrays are its defaults and its one time sample. */
 #include "base/memory.h"
 #include "formats/descriptors.h"
-#include "formats/table.h"
 #include "formats/usd/usd.h"
 #include "frame/views.h"
 #include "frame/width.h"
@@ -13,44 +12,33 @@ enum {
     EXTENT_LANES = 3 * EXTENT_ROWS,
 };
 
-typedef struct ElementType {
-    CrateType type;
-    Scalar scalar;
-    unsigned components;
-} ElementType;
+/* Where each property's array goes. */
+typedef struct ArrayPlan {
+    UsdProperties list;
+    uint64_t offsets[CRATE_MAX_PROPERTIES], end;
+} ArrayPlan;
 
-static const ElementType ELEMENTS[] = {
-    {CRATE_FLOAT, {SCALAR_FLOAT, 4}, 1},  {CRATE_VEC2F, {SCALAR_FLOAT, 4}, 2},
-    {CRATE_VEC3F, {SCALAR_FLOAT, 4}, 3},  {CRATE_VEC4F, {SCALAR_FLOAT, 4}, 4},
-    {CRATE_INT, {SCALAR_SIGNED, 4}, 1},   {CRATE_UINT, {SCALAR_UNSIGNED, 4}, 1},
-    {CRATE_INT64, {SCALAR_SIGNED, 8}, 1}, {CRATE_QUATF, {SCALAR_FLOAT, 4}, 4},
-};
-
-static RowField plan_array(const FrameInfo *info, size_t attribute) {
-    UsdProperty property = usd_property(&info->attributes[attribute]);
-    RowField field = row_field_plain(info, attribute);
-    field.bytes = property.element == CRATE_INT64 ? sizeof(int64_t) : field.bytes;
-    field.encode = property.encode;
-    return field;
+/* An array has its count before it, and padding after. An empty one takes no room. */
+static void plan_arrays(const FrameInfo *info, const FormatContext *context, ArrayPlan *plan) {
+    usd_list_properties(info, context->instance != NULL, &plan->list);
+    plan->end = CRATE_HEADER_BYTES;
+    for (size_t i = 0; i < plan->list.count; i++) {
+        const UsdProperty *property = &plan->list.items[i];
+        plan->offsets[i] = info->count == 0   ? 0
+                           : property->shares ? plan->offsets[property->field.attribute]
+                                              : plan->end;
+        if (info->count > 0 && !property->shares)
+            plan->end += sizeof(uint64_t) +
+                         size_round_up(info->count * property->field.bytes, CRATE_ALIGNMENT);
+    }
 }
 
-/* With its count and padding. An empty array takes no room. */
-static uint64_t array_bytes(const FrameInfo *info, size_t attribute) {
-    uint64_t values = info->count * plan_array(info, attribute).bytes;
-    return values > 0 ? sizeof(uint64_t) + size_round_up(values, CRATE_ALIGNMENT) : 0;
-}
-
-static uint64_t end_of_arrays(const FrameInfo *info, size_t count) {
-    uint64_t offset = CRATE_HEADER_BYTES;
-    for (size_t i = 0; i < count; i++)
-        offset += array_bytes(info, i);
-    return offset;
-}
-
-uint64_t usdc_estimate_size(const FrameInfo *info) {
+uint64_t usdc_estimate_size(const FrameInfo *info, const FormatContext *context) {
     FrameInfo narrow = *info;
     width_narrow_types(&narrow);
-    return end_of_arrays(&narrow, info->attribute_count) + 1000 + 180 * info->attribute_count;
+    ArrayPlan plan;
+    plan_arrays(&narrow, context, &plan);
+    return plan.end + 1000 + 180 * plan.list.count;
 }
 
 static void append_word(Crate *crate, uint64_t word) {
@@ -69,31 +57,31 @@ static void append_token(Crate *crate, const char *token) {
 /* The time range is left to NAME.usda, or a frame would depend on the length of the run. */
 static void describe_root(Crate *crate, const FormatContext *context) {
     crate_begin_spec(crate, CRATE_ROOT, "");
-    crate_add_token_field(crate, "defaultPrim", USD_PRIM);
+    crate_add_token_field(crate, "defaultPrim", context->prim);
     crate_add_token_field(crate, "upAxis", context->up_axis == 'Z' ? "Z" : "Y");
     add_double(crate, "metersPerUnit", context->meters_per_unit);
     add_double(crate, "framesPerSecond", context->fps);
     add_double(crate, "timeCodesPerSecond", context->fps);
     crate_add_field(crate, "primChildren", crate_next_value(crate, 0, CRATE_TOKEN_VECTOR));
     append_word(crate, 1);
-    append_token(crate, USD_PRIM);
+    append_token(crate, context->prim);
 }
 
-static void describe_prim(Crate *crate, const FrameInfo *info) {
-    crate_begin_spec(crate, CRATE_PRIM, USD_PRIM);
+static void describe_prim(Crate *crate, const UsdProperties *list, const FormatContext *context) {
+    crate_begin_spec(crate, CRATE_PRIM, context->prim);
     crate_add_field(crate, "specifier", crate_value(CRATE_INLINE, CRATE_SPECIFIER, 0));
     crate_add_token_field(crate, "typeName", "Points");
     crate_add_field(crate, "properties", crate_next_value(crate, 0, CRATE_TOKEN_VECTOR));
-    append_word(crate, info->attribute_count + 1);
+    append_word(crate, list->count + 1);
     append_token(crate, "extent");
-    for (size_t i = 0; i < info->attribute_count; i++)
-        append_token(crate, usd_property(&info->attributes[i]).name);
+    for (size_t i = 0; i < list->count; i++)
+        append_token(crate, list->items[i].name);
 }
 
 static void describe_attribute(Crate *crate, const UsdProperty *property, CrateValue times,
                                CrateValue array) {
     crate_begin_spec(crate, CRATE_ATTRIBUTE, property->name);
-    crate_add_field(crate, "custom", crate_value(CRATE_INLINE, CRATE_BOOL, 0));
+    crate_add_field(crate, "custom", crate_value(CRATE_INLINE, CRATE_BOOL, property->foreign));
     crate_add_field(crate, "variability", crate_value(CRATE_INLINE, CRATE_VARIABILITY, 0));
     crate_add_token_field(crate, "typeName", property->type_name);
     if (property->interpolated)
@@ -106,7 +94,8 @@ static void describe_attribute(Crate *crate, const UsdProperty *property, CrateV
 }
 
 /* The tail begins with the extent's array, which is filled in once the points have gone by. */
-static void describe_frame(Crate *crate, const FrameInfo *info, const FormatContext *context) {
+static void describe_frame(Crate *crate, const FrameInfo *info, const ArrayPlan *plan,
+                           const FormatContext *context) {
     static const UsdProperty extent_property = {"extent", "float3[]", CRATE_VEC3F};
     CrateValue extent = crate_next_value(crate, CRATE_ARRAY, CRATE_VEC3F);
     append_word(crate, 2);
@@ -115,14 +104,11 @@ static void describe_frame(Crate *crate, const FrameInfo *info, const FormatCont
     append_word(crate, 1);
     text_append_bytes(&crate->tail, &(double){info->number}, sizeof(double));
     describe_root(crate, context);
-    describe_prim(crate, info);
+    describe_prim(crate, &plan->list, context);
     describe_attribute(crate, &extent_property, times, extent);
-    uint64_t offset = CRATE_HEADER_BYTES;
-    for (size_t i = 0; i < info->attribute_count; offset += array_bytes(info, i++)) {
-        UsdProperty property = usd_property(&info->attributes[i]);
-        describe_attribute(crate, &property, times,
-                           crate_value(CRATE_ARRAY, property.element, info->count ? offset : 0));
-    }
+    for (size_t i = 0; i < plan->list.count; i++)
+        describe_attribute(crate, &plan->list.items[i], times,
+                           crate_value(CRATE_ARRAY, plan->list.items[i].element, plan->offsets[i]));
 }
 
 typedef struct Spheres {
@@ -175,11 +161,14 @@ static Status write_points(FrameSource *source, Bounds *extent, Draft *draft, Er
     return STATUS_OK;
 }
 
-static Status write_arrays(FrameSource *source, Bounds *extent, Draft *draft, Error *error) {
+static Status write_arrays(FrameSource *source, const UsdProperties *list, Bounds *extent,
+                           Draft *draft, Error *error) {
     static const char padding[CRATE_ALIGNMENT];
     const FrameInfo *info = &source->info;
-    for (size_t i = 0; info->count > 0 && i < info->attribute_count; i++) {
-        RowField field = plan_array(info, i);
+    for (size_t i = 0; info->count > 0 && i < list->count; i++) {
+        if (list->items[i].shares)
+            continue;
+        RowField field = list->items[i].field;
         TRY(draft_write(draft, &info->count, sizeof info->count, error));
         if ((int)i == frame_find(info, "P") && frame_find(info, "pscale") >= 0)
             TRY(write_points(source, extent, draft, error));
@@ -195,68 +184,20 @@ Status usdc_write(FrameSource *source, const FormatContext *context, Draft *draf
     source = view_narrow(&narrow, source);
     const FrameInfo *info = &source->info;
     TRY(format_check(&FORMAT_USDC, info, error));
-    Crate crate = {.start = end_of_arrays(info, info->attribute_count)};
+    ArrayPlan plan;
+    plan_arrays(info, context, &plan);
+    Crate crate = {.start = plan.end};
     Text header = {0};
     Bounds extent = info->bounds;
-    describe_frame(&crate, info, context);
+    describe_frame(&crate, info, &plan, context);
     crate_finish(&crate, &header);
     Status status = output_text(&header, draft, error);
     if (status == STATUS_OK)
-        status = write_arrays(source, &extent, draft, error);
+        status = write_arrays(source, &plan.list, &extent, draft, error);
     if (status == STATUS_OK) {
         memcpy(crate.tail.bytes + sizeof(uint64_t), &extent, sizeof extent);
         status = output_text(&crate.tail, draft, error);
     }
     crate_free(&crate);
     return status;
-}
-
-static bool add_array(Span file, Span name, const CrateProperty *property, Table *table) {
-    CrateValue value = property->value;
-    const ElementType *element = NULL;
-    for (size_t i = 0; i < COUNT_OF(ELEMENTS); i++)
-        if ((value & ~CRATE_PAYLOAD_MASK) == crate_value(CRATE_ARRAY, ELEMENTS[i].type, 0))
-            element = &ELEMENTS[i];
-    uint64_t offset = value & CRATE_PAYLOAD_MASK, rows = 0;
-    Span before;
-    if (!element || !span_take_bytes(&file, offset, &before) ||
-        (offset > 0 && !span_take_integer(&file, sizeof rows, false, &rows)))
-        return false;
-    size_t stride = (size_t)element->components * element->scalar.bytes;
-    if (rows > span_length(file) / stride || (table->count > 0 && rows != table->rows))
-        return false;
-    table->rows = rows;
-    TableColumn first = {name, file.at, stride, element->scalar,
-                         .role = usd_role(property->type_name)};
-    table_add_vector(table, first, element->components, element->scalar.bytes);
-    return true;
-}
-
-static bool fill_table(Span file, Table *table) {
-    CrateProperty properties[CRATE_MAX_SPECS];
-    size_t count;
-    if (!crate_read(file, properties, &count))
-        return false;
-    for (size_t i = 0; i < count; i++) {
-        Span name = usd_attribute_name(properties[i].name);
-        if (!span_empty(name) && !add_array(file, name, &properties[i], table))
-            return false;
-    }
-    return true;
-}
-
-Status usdc_read(const char *bytes, size_t size, const char *path, Frame **frame, Error *error) {
-    Table table = {.path = path, .literal = true};
-    Status status = fill_table(span_of(bytes, size), &table)
-                        ? table_finish(&table, frame, error)
-                        : error_set(error, STATUS_INVALID,
-                                    "%s: cut short, damaged, or not a usdc frame that Lodestone "
-                                    "wrote; from other programs, export Alembic, PLY or CSV",
-                                    path);
-    table_free(&table);
-    TRY(status);
-    float *widths = frame_column(*frame, "pscale", ATTRIBUTE_FLOAT);
-    for (uint64_t row = 0; widths && row < (*frame)->source.info.count; row++)
-        widths[row] /= 2;
-    return STATUS_OK;
 }

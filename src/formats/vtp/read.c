@@ -1,13 +1,7 @@
 /* Reads back the vtp files that we write. This is no XML parser: it refuses all others. */
-#include "formats/table.h"
+#include "formats/descriptors.h"
+#include "formats/file_map.h"
 #include "formats/vtp/vtp.h"
-
-static Status refuse(const Table *table, Error *error) {
-    return error_set(error, STATUS_INVALID,
-                     "%s: cut short, damaged, or not a vtp frame that Lodestone wrote; from "
-                     "ParaView, save CSV or PLY",
-                     table->path);
-}
 
 /* What lies between the first `opening` and the next `closing`; empty if either is missing. */
 static Span between(Span text, const char *opening, const char *closing) {
@@ -17,61 +11,57 @@ static Span between(Span text, const char *opening, const char *closing) {
     return span_of_string("");
 }
 
-static bool add_array(Span tag, Span appended, Table *table) {
-    TableColumn column = {.name = between(tag, " Name=\"", "\"")};
+/* `start` is where the appended data begins. Each array there follows its size. */
+static bool add_array(Span tag, const FileEnds *ends, uint64_t start, FileMap *map) {
+    Scalar scalar = {0};
     for (int type = 0; type < ATTRIBUTE_FRAME_TYPE_COUNT; type++)
         if (span_is(between(tag, " type=\"", "\""), vtp_type_name((AttributeType)type)))
-            column.stored = scalar_of_attribute((AttributeType)type);
+            scalar = scalar_of_attribute((AttributeType)type);
     Span role = between(tag, VTP_ROLE, "\"");
     Attribute typed = {0};
-    if (attribute_parse_type(&typed, role.at, span_length(role)))
-        column.role = typed.role;
-    uint64_t components, offset, size;
-    Span data;
-    if (!column.stored.kind ||
-        !span_count(between(tag, " NumberOfComponents=\"", "\""), &components) || components == 0 ||
-        components > 4 || !span_count(between(tag, " offset=\"", "\""), &offset) ||
-        !span_take_bytes(&appended, offset, &data) ||
-        !span_take_integer(&appended, sizeof size, false, &size) ||
-        !span_take_bytes(&appended, size, &data))
+    attribute_parse_type(&typed, role.at, span_length(role));
+    uint64_t components, offset;
+    if (!span_count(between(tag, " NumberOfComponents=\"", "\""), &components) ||
+        !span_count(between(tag, " offset=\"", "\""), &offset) ||
+        !file_map_add(map, between(tag, " Name=\"", "\""), scalar, components, typed.role))
         return false;
-    column.data = data.at;
-    column.stride = components * column.stored.bytes;
-    if (size / column.stride != table->rows)
-        return false;
-    table_add_vector(table, column, components, column.stored.bytes);
-    return true;
+    RowField field = row_field_plain(&map->info, map->layout.count);
+    return file_map_array(map, ends, field, start + offset + sizeof(uint64_t),
+                          map->info.count * field.bytes);
 }
 
-static bool add_arrays(Span section, Span appended, Table *table) {
+static bool add_arrays(Span section, const FileEnds *ends, uint64_t start, FileMap *map) {
     Span before, tag;
     while (span_take_until(&section, "<DataArray", &before))
-        if (!span_take_until(&section, ">", &tag) || !add_array(tag, appended, table))
+        if (!span_take_until(&section, ">", &tag) || !add_array(tag, ends, start, map))
             return false;
     return true;
 }
 
-static bool fill_table(Span file, Table *table) {
+bool vtp_map(const FileEnds *ends, FileMap *map) {
     static const char ending[] = "</VTKFile>\n";
-    Span header, gap;
-    if (!span_take_until(&file, "<AppendedData encoding=\"raw\">", &header) ||
-        !span_take_until(&file, "_", &gap) || span_length(file) < strlen(ending) ||
-        !span_is((Span){file.end - strlen(ending), file.end}, ending))
+    Span head = ends->head, header, gap, last;
+    if (!span_take_until(&head, "<AppendedData encoding=\"raw\">", &header) ||
+        !span_take_until(&head, "_", &gap) ||
+        !file_ends_from(ends, ends->size - strlen(ending), &last) || !span_is(last, ending))
         return false;
+    uint64_t start = (uint64_t)(head.at - ends->head.at);
     Span root = between(header, "<VTKFile", ">");
     return span_is(between(root, " byte_order=\"", "\""), "LittleEndian") &&
            span_is(between(root, " header_type=\"", "\""), "UInt64") &&
            span_empty(between(root, " compressor=\"", "\"")) &&
            span_empty(between(header, "</Piece>", "</Piece>")) &&
-           span_count(between(header, " NumberOfPoints=\"", "\""), &table->rows) &&
-           add_arrays(between(header, "<Points", "</Points>"), file, table) &&
-           add_arrays(between(header, "<PointData", "</PointData>"), file, table);
+           span_count(between(header, " NumberOfPoints=\"", "\""), &map->info.count) &&
+           add_arrays(between(header, "<Points", "</Points>"), ends, start, map) &&
+           add_arrays(between(header, "<PointData", "</PointData>"), ends, start, map);
 }
 
 Status vtp_read(const char *bytes, size_t size, const char *path, Frame **frame, Error *error) {
-    Table table = {.path = path, .literal = true};
-    Status status = fill_table(span_of(bytes, size), &table) ? table_finish(&table, frame, error)
-                                                             : refuse(&table, error);
-    table_free(&table);
-    return status;
+    TRY(file_map_read(&FORMAT_VTP, span_of(bytes, size), path, frame, error));
+    if (*frame)
+        return STATUS_OK;
+    return error_set(error, STATUS_INVALID,
+                     "%s: cut short, damaged, or not a vtp frame that Lodestone wrote; from "
+                     "ParaView, save CSV or PLY",
+                     path);
 }

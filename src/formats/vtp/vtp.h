@@ -11,3 +11,4 @@ const char *vtp_type_name(AttributeType type);
 
 /* Reads the encoding that we write: raw, uncompressed, appended arrays. */
 Status vtp_read(const char *bytes, size_t size, const char *path, Frame **frame, Error *error);
+bool vtp_map(const FileEnds *ends, FileMap *map);

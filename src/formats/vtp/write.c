@@ -126,7 +126,8 @@ static Status write_vtp(FrameSource *source, const FormatContext *context, Draft
     return draft_write(draft, ending, sizeof ending - 1, error);
 }
 
-static uint64_t estimate_vtp(const FrameInfo *info) {
+static uint64_t estimate_vtp(const FrameInfo *info, const FormatContext *context) {
+    (void)context;
     return 760 + 110 * info->attribute_count +
            info->count * (frame_row_bytes(info) + sizeof(int32_t));
 }
@@ -156,6 +157,7 @@ const Format FORMAT_VTP = {
     .write = write_vtp,
     .estimate_size = estimate_vtp,
     .read = vtp_read,
+    .map = vtp_map,
     .companions = COMPANIONS,
     .companion_count = COUNT_OF(COMPANIONS),
 };

@@ -1,0 +1,98 @@
+#include "base/patchwork.h"
+
+#include "base/directory.h"
+#include "base/link.h"
+#include "base/memory.h"
+#include "base/path.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct Patchwork {
+    LinkPath path;
+    char *folder, *partial;
+    int descriptor;
+    bool owned; /* the hidden name is this process's to remove */
+};
+
+#define cannot_write(patchwork, error)                                                             \
+    error_set(error, STATUS_OUTPUT, "%s: cannot write: %s", (patchwork)->path.string,              \
+              strerror(errno))
+
+/* The lock's last holder may have renamed the file since it was opened here. Where the file system
+ * has no locks, the work goes on without. */
+static Status take_lock(Patchwork *patchwork, Error *error) {
+    struct stat opened, named;
+    if ((flock(patchwork->descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) ||
+        fstat(patchwork->descriptor, &opened) != 0 || stat(patchwork->partial, &named) != 0 ||
+        opened.st_ino != named.st_ino)
+        return error_set(error, STATUS_OUTPUT, "%s: another process is writing this file",
+                         patchwork->path.string);
+    patchwork->owned = true;
+    return STATUS_OK;
+}
+
+Status patchwork_open(const char *path, Patchwork **patchwork, Error *error) {
+    Patchwork *made = *patchwork = memory_allocate(1, sizeof(Patchwork));
+    if (!made)
+        return error_memory(error);
+    made->descriptor = -1;
+    TRY(link_follow(path, &made->path, error));
+    made->folder = path_directory(made->path.string);
+    made->partial = made->folder
+                        ? text_format("%s/.%s.partial", made->folder, path_name(made->path.string))
+                        : NULL;
+    if (!made->partial)
+        return error_memory(error);
+    TRY(directory_create(made->folder, error));
+    made->descriptor = open(made->partial, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
+    return made->descriptor >= 0 ? take_lock(made, error) : cannot_write(made, error);
+}
+
+const char *patchwork_partial_path(const Patchwork *patchwork) {
+    return patchwork->partial;
+}
+
+Status patchwork_resize(Patchwork *patchwork, uint64_t size, Error *error) {
+    return ftruncate(patchwork->descriptor, (off_t)size) == 0 ? STATUS_OK
+                                                              : cannot_write(patchwork, error);
+}
+
+Status patchwork_write(Patchwork *patchwork, uint64_t offset, const void *bytes, size_t size,
+                       Error *error) {
+    for (size_t done = 0; done < size;) {
+        ssize_t put = pwrite(patchwork->descriptor, (const char *)bytes + done, size - done,
+                             (off_t)(offset + done));
+        if (put < 0 && errno != EINTR)
+            return cannot_write(patchwork, error);
+        done += put > 0 ? (size_t)put : 0;
+    }
+    return STATUS_OK;
+}
+
+/* NFS reports a full disk only at a close. Closing a duplicate asks, and keeps the lock. */
+Status patchwork_commit(Patchwork *patchwork, bool sync, Error *error) {
+    if ((sync && fdatasync(patchwork->descriptor) != 0) ||
+        close(fcntl(patchwork->descriptor, F_DUPFD_CLOEXEC, 0)) != 0 ||
+        rename(patchwork->partial, patchwork->path.string) != 0)
+        return cannot_write(patchwork, error);
+    patchwork->owned = false;
+    return sync ? directory_sync(patchwork->folder, error) : STATUS_OK;
+}
+
+void patchwork_close(Patchwork *patchwork, bool keep) {
+    if (!patchwork)
+        return;
+    if (patchwork->owned && !keep)
+        unlink(patchwork->partial);
+    if (patchwork->descriptor >= 0)
+        close(patchwork->descriptor);
+    memory_free(patchwork->folder);
+    memory_free(patchwork->partial);
+    memory_free(patchwork);
+}
