@@ -87,7 +87,7 @@ void draft_accept_help(Draft *draft, IdleThreads *idle) {
 /* ext4 puts a file on the disk before it lets it replace another, unless its room was reserved. */
 void draft_expect(const Draft *draft, uint64_t size) {
     if (access(draft->path, F_OK) != 0)
-        spool_expect(&draft->spool, size);
+        spool_reserve(draft->spool.descriptor, draft->spool.size, size);
 }
 
 /* Writing comes first: it draws a piece into the cache far faster than hashing does. */

@@ -4,10 +4,11 @@
 #include "base/link.h"
 #include "base/memory.h"
 #include "base/path.h"
-#include "base/text.h"
+#include "base/spool.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -17,6 +18,8 @@ struct Patchwork {
     LinkPath path;
     char *folder, *partial;
     int descriptor;
+    pthread_mutex_t
+        turn;   /* a file takes one write at a time, and the system would have others spin */
     bool owned; /* the hidden name is this process's to remove */
 };
 
@@ -42,6 +45,7 @@ Status patchwork_open(const char *path, Patchwork **patchwork, Error *error) {
     if (!made)
         return error_memory(error);
     made->descriptor = -1;
+    pthread_mutex_init(&made->turn, NULL);
     TRY(link_follow(path, &made->path, error));
     made->folder = path_directory(made->path.string);
     made->partial = made->folder
@@ -63,7 +67,7 @@ Status patchwork_resize(Patchwork *patchwork, uint64_t size, Error *error) {
                                                               : cannot_write(patchwork, error);
 }
 
-Status patchwork_write(Patchwork *patchwork, uint64_t offset, const void *bytes, size_t size,
+static Status write_at(Patchwork *patchwork, uint64_t offset, const void *bytes, size_t size,
                        Error *error) {
     for (size_t done = 0; done < size;) {
         ssize_t put = pwrite(patchwork->descriptor, (const char *)bytes + done, size - done,
@@ -73,6 +77,41 @@ Status patchwork_write(Patchwork *patchwork, uint64_t offset, const void *bytes,
         done += put > 0 ? (size_t)put : 0;
     }
     return STATUS_OK;
+}
+
+Status patchwork_write(Patchwork *patchwork, uint64_t offset, const void *bytes, size_t size,
+                       Error *error) {
+    pthread_mutex_lock(&patchwork->turn);
+    Status status = write_at(patchwork, offset, bytes, size, error);
+    pthread_mutex_unlock(&patchwork->turn);
+    return status;
+}
+
+void patchwork_expect(const Patchwork *patchwork, uint64_t size) {
+    spool_reserve(patchwork->descriptor, 0, size);
+}
+
+Status patch_flush(Patch *patch, Error *error) {
+    Text *pending = &patch->pending;
+    TRY(text_check(pending, error));
+    TRY(patchwork_write(patch->patchwork, patch->offset, pending->bytes, pending->length, error));
+    patch->offset += pending->length;
+    text_truncate(pending, 0);
+    return STATUS_OK;
+}
+
+Status patch_write(Patch *patch, const void *bytes, size_t size, Error *error) {
+    for (const char *next = bytes; size > 0;) {
+        size_t room =
+            SPOOL_PIECE_BYTES - (patch->offset + patch->pending.length) % SPOOL_PIECE_BYTES;
+        size_t part = size_min(size, room);
+        text_append_bytes(&patch->pending, next, part);
+        if (part == room)
+            TRY(patch_flush(patch, error));
+        next += part;
+        size -= part;
+    }
+    return text_check(&patch->pending, error);
 }
 
 /* NFS reports a full disk only at a close. Closing a duplicate asks, and keeps the lock. */
@@ -92,6 +131,7 @@ void patchwork_close(Patchwork *patchwork, bool keep) {
         unlink(patchwork->partial);
     if (patchwork->descriptor >= 0)
         close(patchwork->descriptor);
+    pthread_mutex_destroy(&patchwork->turn);
     memory_free(patchwork->folder);
     memory_free(patchwork->partial);
     memory_free(patchwork);

@@ -3,10 +3,7 @@
  * Failures are STATUS_OUTPUT and name the final path. */
 #pragma once
 
-#include "base/error.h"
-
-#include <stddef.h>
-#include <stdint.h>
+#include "base/text.h"
 
 typedef struct Patchwork Patchwork;
 
@@ -20,6 +17,20 @@ const char *patchwork_partial_path(const Patchwork *patchwork);
 Status patchwork_resize(Patchwork *patchwork, uint64_t size, Error *error);
 Status patchwork_write(Patchwork *patchwork, uint64_t offset, const void *bytes, size_t size,
                        Error *error);
+
+/* Says that all before `size` will surely be written. */
+void patchwork_expect(const Patchwork *patchwork, uint64_t size);
+
+/* A run of bytes on its way to one place, in the aligned pieces that spool.h explains. Start from
+ * {patchwork, offset}, and free `pending`. */
+typedef struct Patch {
+    Patchwork *patchwork;
+    uint64_t offset; /* of `pending` */
+    Text pending;
+} Patch;
+
+Status patch_write(Patch *patch, const void *bytes, size_t size, Error *error);
+Status patch_flush(Patch *patch, Error *error);
 
 /* Renames it into place, replacing any file there. `sync` makes the bytes, then the name, durable.
  */

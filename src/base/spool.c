@@ -32,13 +32,13 @@ void spool_release(Spool *spool) {
 
 /* ext4 otherwise accounts for each block as it is written, which is a quarter of its work. Others
  * lose by a reservation: Btrfs stops compressing, and NFS asks the server. */
-void spool_expect(const Spool *spool, uint64_t size) {
+void spool_reserve(int descriptor, uint64_t offset, uint64_t size) {
     struct statfs system;
-    if (size < LONG_FILE_BYTES || fstatfs(spool->descriptor, &system) != 0)
+    if (size < LONG_FILE_BYTES || fstatfs(descriptor, &system) != 0)
         return;
     /* If there is no room, a write will say so. */
     if (system.f_type == EXT4_SUPER_MAGIC || system.f_type == OVERLAYFS_SUPER_MAGIC)
-        (void)fallocate(spool->descriptor, FALLOC_FL_KEEP_SIZE, (off_t)spool->size, (off_t)size);
+        (void)fallocate(descriptor, FALLOC_FL_KEEP_SIZE, (off_t)offset, (off_t)size);
 }
 
 static Status write_both(const Spool *spool, struct iovec first, struct iovec second,

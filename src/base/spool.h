@@ -38,8 +38,8 @@ Status spool_init(Spool *spool, const char *path, Error *error);
 /* Waits for the helper. Accepts a zeroed one. */
 void spool_release(Spool *spool);
 
-/* Says that `size` more bytes will surely follow. */
-void spool_expect(const Spool *spool, uint64_t size);
+/* Says that this part of an open file will surely be written. */
+void spool_reserve(int descriptor, uint64_t offset, uint64_t size);
 
 /* A failure may be that of an earlier piece. */
 Status spool_write(Spool *spool, const void *bytes, size_t size, Error *error);

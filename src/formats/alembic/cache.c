@@ -119,7 +119,7 @@ Status cache_check_frame(const Cache *cache, size_t frame, FileReader *file, boo
 typedef struct FrameWriter {
     const Cache *cache;
     Patchwork *file;
-    uint64_t offsets[CACHE_MAX_SERIES]; /* of each series' next value */
+    Patch patches[CACHE_MAX_SERIES];
     Hasher hashers[CACHE_MAX_SERIES];
     union {
         uint64_t ids[FRAME_BLOCK_ROWS];
@@ -144,10 +144,8 @@ static const void *make_values(FrameWriter *writer, const Series *series, const 
 
 static Status put_values(FrameWriter *writer, size_t series, const void *values, size_t size,
                          Error *error) {
-    TRY(patchwork_write(writer->file, writer->offsets[series], values, size, error));
     hash_update(&writer->hashers[series], values, size);
-    writer->offsets[series] += size;
-    return STATUS_OK;
+    return patch_write(&writer->patches[series], values, size, error);
 }
 
 static Status write_block(void *context, const FrameBlock *block, Error *error) {
@@ -164,7 +162,8 @@ static Status write_samples(FrameWriter *writer, size_t frame, FrameSource *sour
     const Cache *cache = writer->cache;
     const FrameInfo *info = &source->info;
     for (size_t i = 0; i < cache->series_count; i++) {
-        writer->offsets[i] = cache_sample_offset(cache, frame, i) + sizeof(SampleHead);
+        writer->patches[i] =
+            (Patch){writer->file, cache_sample_offset(cache, frame, i) + sizeof(SampleHead)};
         hash_begin(&writer->hashers[i]);
     }
     TRY(source->scan(source, frame_mask_all(info), write_block, writer, error));
@@ -175,6 +174,7 @@ static Status write_samples(FrameWriter *writer, size_t frame, FrameSource *sour
     }
     TRY(put_values(writer, cache->series_count - 1, box, sizeof box, error));
     for (size_t i = 0; i < cache->series_count; i++) {
+        TRY(patch_flush(&writer->patches[i], error));
         SampleHead head = head_of(cache, frame, i, hash_end(&writer->hashers[i]));
         TRY(patchwork_write(writer->file, cache_sample_offset(cache, frame, i), &head, sizeof head,
                             error));
@@ -190,6 +190,8 @@ Status cache_write_frame(const Cache *cache, size_t frame, FrameSource *source, 
     writer->cache = cache;
     writer->file = file;
     Status status = write_samples(writer, frame, source, error);
+    for (size_t i = 0; i < cache->series_count; i++)
+        text_free(&writer->patches[i].pending);
     memory_free(writer);
     return status;
 }

@@ -11,7 +11,6 @@
 enum {
     LIBRARY_VERSION = 10709, /* of the Alembic whose layout this is */
     WORD = 4,
-    FLUSH_BYTES = 64 * 1024,
 };
 
 typedef struct FileHeader {
@@ -40,15 +39,14 @@ Status cache_recognize(const Cache *cache, FileReader *file, bool *begun, bool *
 Status cache_begin(const Cache *cache, Patchwork *file, Error *error) {
     FileHeader header = header_of(cache, 0);
     TRY(patchwork_resize(file, 0, error));
+    patchwork_expect(file, cache->starts[cache->frame_count]);
     return patchwork_write(file, 0, &header, sizeof header, error);
 }
 
 /* Appends to the file. A failure is sticky. */
 typedef struct Index {
     const Cache *cache;
-    Patchwork *file;
-    uint64_t start; /* of `pending` */
-    Text pending;
+    Patch patch;
     Status status;
     Error *error;
 } Index;
@@ -60,34 +58,27 @@ typedef struct Members {
     Text headers;
 } Members;
 
-static void flush(Index *index) {
+static void put_bytes(Index *index, const void *bytes, size_t size) {
     if (index->status == STATUS_OK)
-        index->status = text_check(&index->pending, index->error);
-    if (index->status == STATUS_OK)
-        index->status = patchwork_write(index->file, index->start, index->pending.bytes,
-                                        index->pending.length, index->error);
-    index->start += index->pending.length;
-    text_truncate(&index->pending, 0);
+        index->status = patch_write(&index->patch, bytes, size, index->error);
 }
 
 /* Gives where it was put. */
 static uint64_t put_number(Index *index, uint64_t number) {
-    if (index->pending.length >= FLUSH_BYTES)
-        flush(index);
-    uint64_t place = index->start + index->pending.length;
-    text_append_bytes(&index->pending, &number, sizeof number);
+    uint64_t place = index->patch.offset + index->patch.pending.length;
+    put_bytes(index, &number, sizeof number);
     return place;
 }
 
 static uint64_t put_data(Index *index, const void *bytes, size_t size) {
     uint64_t place = put_number(index, size);
-    text_append_bytes(&index->pending, bytes, size);
+    put_bytes(index, bytes, size);
     return place | OGAWA_DATA;
 }
 
 /* Frees the text. */
 static uint64_t put_text(Index *index, Text *text) {
-    index->pending.failed |= text->failed;
+    index->patch.pending.failed |= text->failed;
     uint64_t place = put_data(index, text_string(text), text->length);
     text_free(text);
     return place;
@@ -234,7 +225,7 @@ static uint64_t put_metadata(Index *index) {
 }
 
 Status cache_finish(const Cache *cache, Patchwork *file, uint64_t *size, Error *error) {
-    Index index = {cache, file, cache->starts[cache->frame_count], .error = error};
+    Index index = {cache, {file, cache->starts[cache->frame_count]}, .error = error};
     uint64_t root[6] = {[5] = OGAWA_DATA}; /* no metadata is given by number */
     root[0] = put_data(&index, &(int32_t){0}, WORD);
     root[1] = put_data(&index, &(int32_t){LIBRARY_VERSION}, WORD);
@@ -242,10 +233,11 @@ Status cache_finish(const Cache *cache, Patchwork *file, uint64_t *size, Error *
     root[3] = put_metadata(&index);
     root[4] = put_samplings(&index);
     FileHeader header = header_of(cache, put_group(&index, root, COUNT_OF(root)));
-    flush(&index);
-    text_free(&index.pending);
+    if (index.status == STATUS_OK)
+        index.status = patch_flush(&index.patch, error);
+    text_free(&index.patch.pending);
     TRY(index.status);
-    *size = index.start;
+    *size = index.patch.offset;
     TRY(patchwork_resize(file, *size, error));
     return patchwork_write(file, 0, &header, sizeof header, error);
 }

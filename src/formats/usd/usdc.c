@@ -191,6 +191,7 @@ Status usdc_write(FrameSource *source, const FormatContext *context, Draft *draf
     Bounds extent = info->bounds;
     describe_frame(&crate, info, &plan, context);
     crate_finish(&crate, &header);
+    draft_expect(draft, plan.end);
     Status status = output_text(&header, draft, error);
     if (status == STATUS_OK)
         status = write_arrays(source, &plan.list, &extent, draft, error);
