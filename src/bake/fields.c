@@ -63,22 +63,15 @@ bool field_read_fingerprint(const Json *value, Fingerprint *fingerprint) {
     return true;
 }
 
-static const FingerprintPart *find_part(const Fingerprint *fingerprint, const char *name) {
-    for (size_t i = 0; i < fingerprint->count; i++)
-        if (strcmp(fingerprint->parts[i].name, name) == 0)
-            return &fingerprint->parts[i];
-    return NULL;
-}
-
 size_t fingerprint_name_changes(const Fingerprint *before, const Fingerprint *after, Text *names) {
     size_t changes = 0;
     for (size_t i = 0; i < after->count; i++) {
-        const FingerprintPart *old = find_part(before, after->parts[i].name);
+        const FingerprintPart *old = fingerprint_find(before, after->parts[i].name);
         if (!old || old->hash != after->parts[i].hash)
             text_printf(names, "%s%s", changes++ ? ", " : "", after->parts[i].name);
     }
     for (size_t i = 0; i < before->count; i++)
-        if (!find_part(after, before->parts[i].name))
+        if (!fingerprint_find(after, before->parts[i].name))
             text_printf(names, "%s%s", changes++ ? ", " : "", before->parts[i].name);
     return changes;
 }

@@ -31,6 +31,22 @@ bool digests_find(const Digests *digests, int32_t number, size_t *row) {
     return found != NULL;
 }
 
+Status digests_add_summaries(Digests *digests, Error *error) {
+    digests->summaries =
+        memory_allocate(digests->row_count * digests->layout.attribute_count, sizeof(Summary));
+    return digests->summaries ? STATUS_OK : error_memory(error);
+}
+
+int digests_partner(const Digests *a, size_t attribute, const Digests *b) {
+    const Attribute *own = &a->layout.attributes[attribute];
+    int partner = frame_find(&b->layout, own->name);
+    if (partner < 0)
+        return -1;
+    const AttributeTypeInfo *type = &ATTRIBUTE_TYPES[own->type],
+                            *other = &ATTRIBUTE_TYPES[b->layout.attributes[partner].type];
+    return type->components == other->components && type->integer == other->integer ? partner : -1;
+}
+
 Status digests_read_bake(Digests *digests, const Bake *bake, Error *error) {
     const BakeDescription *description = bake_description(bake);
     digests->fingerprint = description->fingerprint;
@@ -96,5 +112,8 @@ void digests_free(Digests *digests) {
     frame_list_free(&digests->frames);
     memory_free(digests->rows);
     memory_free(digests->hashes);
+    memory_free(digests->summaries);
+    text_free(&digests->wedge);
+    file_digests_free(&digests->files);
     *digests = (Digests){0};
 }

@@ -3,6 +3,8 @@
 
 #include "bake/bake.h"
 #include "compare/comparison.h"
+#include "compare/file_digests.h"
+#include "compare/summary.h"
 
 typedef struct DigestRow {
     int32_t number;
@@ -18,6 +20,12 @@ typedef struct Digests {
     DigestRow *rows;  /* one for each of `frames`, ascending */
     uint64_t *hashes; /* for each row, one for each attribute */
     size_t row_count, row_capacity, hash_capacity;
+
+    /* These only explain a difference, and the goldens of release 1.0.0 have none of them. */
+    Summary *summaries; /* null, or as `hashes` */
+    Text wedge;         /* its outline */
+    FileDigests files;
+    SampleStamp samples; /* of the last frame */
 } Digests;
 
 /* Adds a zeroed row for a frame after all the others. */
@@ -30,14 +38,23 @@ static inline uint64_t *digests_of_row(const Digests *digests, size_t row) {
     return &digests->hashes[row * digests->layout.attribute_count];
 }
 
+/* Makes room for the summaries, all absent, once every row is there. */
+Status digests_add_summaries(Digests *digests, Error *error);
+
+static inline Summary *digests_summaries(const Digests *digests, size_t row) {
+    return &digests->summaries[row * digests->layout.attribute_count];
+}
+
+/* The index in B of A's attribute, or -1 if B has none of that name and shape. */
+int digests_partner(const Digests *a, size_t attribute, const Digests *b);
+
 /* From a bake's records. A bake with a damaged frame is STATUS_DIFFERENT. */
 Status digests_read_bake(Digests *digests, const Bake *bake, Error *error);
 
 /* Attributes are matched by name. */
 Status digests_compare(const Digests *a, const Digests *b, Comparison *comparison, Error *error);
 
-/* The same in every part but the corrections, the fingerprint and the order of attributes included.
- */
+/* The same frames, fingerprint and order of attributes. */
 bool digests_equal(const Digests *a, const Digests *b);
 
 void digests_free(Digests *digests);

@@ -1,6 +1,7 @@
 #include "compare/golden.h"
 
 #include "base/memory.h"
+#include "scene/outline.h"
 
 #include <limits.h>
 #include <string.h>
@@ -47,6 +48,55 @@ static Status read_row(const Json *line, const char *path, Digests *run, Error *
     return STATUS_OK;
 }
 
+/* Each line is [number, summary...]. */
+static Status read_summaries(const Json *lines, const char *path, Digests *run, Error *error) {
+    if (json_type(lines) != JSON_ARRAY)
+        return damaged(path, "\"summaries\"", error);
+    TRY(digests_add_summaries(run, error));
+    Summary latest[FRAME_MAX_ATTRIBUTES];
+    const Summary *above = NULL;
+    for (const Json *line = json_first(lines); line; line = json_next(line)) {
+        const Json *item = json_first(line);
+        int64_t number;
+        size_t row;
+        if (json_type(line) != JSON_ARRAY || json_count(line) != 1 + run->layout.attribute_count ||
+            !json_integer(item, INT32_MIN, INT32_MAX, &number))
+            return damaged(path, "\"summaries\"", error);
+        /* Only "frames" decides the verdict, also when a line has been taken out of it. */
+        Summary *summaries =
+            digests_find(run, (int32_t)number, &row) ? digests_summaries(run, row) : NULL;
+        for (size_t i = 0; (item = json_next(item)) != NULL; i++) {
+            if (!summary_read(item, above ? &above[i] : NULL, &latest[i]))
+                return damaged(path, "\"summaries\"", error);
+            if (summaries)
+                summaries[i] = latest[i];
+        }
+        above = latest;
+    }
+    return STATUS_OK;
+}
+
+static Status read_outline(const Json *object, const char *key, const char *path, Text *outline,
+                           Error *error) {
+    const Json *value = json_member(object, key);
+    if (!value)
+        return STATUS_OK;
+    json_write_value(&(JsonWriter){.text = outline}, NULL, value);
+    TRY(text_check(outline, error));
+    if (json_type(value) != JSON_OBJECT || outline->length > OUTLINE_MAX_BYTES)
+        return damaged(path, "\"scene\" or \"wedge\"", error);
+    return STATUS_OK;
+}
+
+/* A run that lists no files has those of the one before it. */
+static Status read_files(const Json *list, const char *path, Golden *golden, Error *error) {
+    Digests *run = &golden->runs[golden->run_count - 1];
+    if (!list && run > golden->runs)
+        run->files = (FileDigests){run[-1].files.items, run[-1].files.count};
+    Status status = list ? file_digests_read(list, &run->files, error) : STATUS_OK;
+    return status == STATUS_INVALID ? damaged(path, "\"files\"", error) : status;
+}
+
 static Status read_run(const Json *object, const char *path, Golden *golden, Error *error) {
     Digests *run;
     TRY(golden_add_run(golden, &run, error));
@@ -61,7 +111,12 @@ static Status read_run(const Json *object, const char *path, Golden *golden, Err
         return damaged(path, "\"frames\"", error);
     for (const Json *line = json_first(frames); line; line = json_next(line))
         TRY(read_row(line, path, run, error));
-    return STATUS_OK;
+    if (!field_read_stamp(json_member(object, "samples"), &run->samples))
+        return damaged(path, "\"samples\"", error);
+    TRY(read_outline(object, "wedge", path, &run->wedge, error));
+    TRY(read_files(json_member(object, "files"), path, golden, error));
+    const Json *summaries = json_member(object, "summaries");
+    return summaries ? read_summaries(summaries, path, run, error) : STATUS_OK;
 }
 
 Status golden_read(const Json *root, const char *path, Golden *golden, Error *error) {
@@ -84,6 +139,7 @@ Status golden_read(const Json *root, const char *path, Golden *golden, Error *er
         !field_read_string(json_member(root, "driver_version"), golden->driver_version,
                            BAKE_NAME_CAPACITY))
         return damaged(path, "\"device\" or \"driver\"", error);
+    TRY(read_outline(root, "scene", path, &golden->scene, error));
     const Json *runs = json_member(root, "runs");
     if (json_type(runs) != JSON_ARRAY || json_count(runs) == 0)
         return damaged(path, "\"runs\"", error);
@@ -109,9 +165,68 @@ void golden_write_head(const Golden *golden, JsonWriter *json) {
     json_write_string(json, "driver_version", golden->driver_version);
 }
 
-static void write_run(const Digests *run, JsonWriter *json) {
+/* A key a line, and an item a line in lists of objects. */
+static void write_outline(const Text *outline, JsonLayout layout, JsonWriter *json,
+                          const char *key) {
+    JsonDocument *document;
+    if (!outline->bytes)
+        return;
+    if (json_parse(outline->bytes, outline->length, key, &document, &(Error){0}) != STATUS_OK) {
+        json->text->failed = true;
+        return;
+    }
+    json_begin_object(json, key, layout);
+    for (const Json *member = json_first(json_root(document)); member; member = json_next(member)) {
+        if (json_type(member) != JSON_ARRAY || json_type(json_first(member)) != JSON_OBJECT) {
+            json_write_value(json, json_key(member), member);
+            continue;
+        }
+        json_begin_array(json, json_key(member), layout);
+        for (const Json *item = json_first(member); item; item = json_next(item))
+            json_write_value(json, NULL, item);
+        json_end_array(json);
+    }
+    json_end_object(json);
+    json_destroy(document);
+}
+
+/* A stride that doubles leaves the lines that stay as they were when the scene grows longer. */
+AttributeMask golden_summarized(const Digests *run, size_t run_count, size_t row) {
+    int id = frame_find(&run->layout, "id");
+    size_t each = run_count * (run->layout.attribute_count - (id >= 0)), stride = 1;
+    while (stride < run->row_count &&
+           (size_divide_up(run->row_count - 1, stride) + 1) * each > GOLDEN_MAX_SUMMARIES)
+        stride *= 2;
+    if (row % stride != 0 && row + 1 < run->row_count)
+        return 0;
+    return frame_mask_all(&run->layout) & ~(id >= 0 ? frame_mask_of((size_t)id) : 0);
+}
+
+static void write_summaries(const Digests *run, size_t run_count, JsonWriter *json) {
+    const Summary *above = NULL;
+    json_begin_array(json, "summaries", JSON_LINES);
+    for (size_t row = 0; row < run->row_count; row++) {
+        if (!golden_summarized(run, run_count, row))
+            continue;
+        const Summary *summaries = digests_summaries(run, row);
+        json_begin_array(json, NULL, JSON_INLINE);
+        json_write_integer(json, NULL, run->rows[row].number);
+        for (size_t i = 0; i < run->layout.attribute_count; i++)
+            summary_write(&summaries[i], above ? &above[i] : NULL, json);
+        json_end_array(json);
+        above = summaries;
+    }
+    json_end_array(json);
+}
+
+static void write_run(const Golden *golden, size_t index, JsonWriter *json) {
+    const Digests *run = &golden->runs[index];
     json_begin_object(json, NULL, JSON_LINES);
+    write_outline(&run->wedge, JSON_INLINE, json, "wedge");
     field_write_fingerprint(json, "fingerprint", &run->fingerprint);
+    if (!file_digests_equal(&run->files, index > 0 ? &run[-1].files : &(FileDigests){0}))
+        file_digests_write(&run->files, json, "files");
+    field_write_stamp(json, "samples", run->samples);
     correction_list_write(&run->corrections, json);
     field_write_attributes(json, "attributes", &run->layout);
     json_begin_array(json, "frames", JSON_LINES);
@@ -124,19 +239,26 @@ static void write_run(const Digests *run, JsonWriter *json) {
         json_end_array(json);
     }
     json_end_array(json);
+    if (run->summaries)
+        write_summaries(run, golden->run_count, json);
     json_end_object(json);
+}
+
+void golden_print(const Golden *golden, Text *text) {
+    JsonWriter json = {.text = text};
+    json_begin_object(&json, NULL, JSON_LINES);
+    golden_write_head(golden, &json);
+    write_outline(&golden->scene, JSON_LINES, &json, "scene");
+    json_begin_array(&json, "runs", JSON_LINES);
+    for (size_t i = 0; i < golden->run_count; i++)
+        write_run(golden, i, &json);
+    json_end_array(&json);
+    json_end_object(&json);
 }
 
 Status golden_save(const Golden *golden, const char *path, Error *error) {
     Text text = {0};
-    JsonWriter json = {.text = &text};
-    json_begin_object(&json, NULL, JSON_LINES);
-    golden_write_head(golden, &json);
-    json_begin_array(&json, "runs", JSON_LINES);
-    for (size_t i = 0; i < golden->run_count; i++)
-        write_run(&golden->runs[i], &json);
-    json_end_array(&json);
-    json_end_object(&json);
+    golden_print(golden, &text);
     Status status = text_check(&text, error);
     if (status == STATUS_OK && text.length > GOLDEN_MAX_BYTES)
         status = error_set(error, STATUS_INVALID,
@@ -161,5 +283,6 @@ void golden_free(Golden *golden) {
     for (size_t i = 0; i < golden->run_count; i++)
         digests_free(&golden->runs[i]);
     memory_free(golden->runs);
+    text_free(&golden->scene);
     *golden = (Golden){0};
 }

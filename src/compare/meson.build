@@ -8,6 +8,9 @@ library_sources += files(
   'encoding.c',
   'sequence.c',
   'windows.c',
+  'file_digests.c',
   'golden.c',
+  'movement.c',
+  'summary.c',
   'pairing.c',
 )

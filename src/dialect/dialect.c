@@ -52,6 +52,10 @@ const char *dialect_file(const Dialect *dialect, size_t index) {
     return index < translation->source_count ? translation->sources[index].path : NULL;
 }
 
+uint64_t dialect_file_digest(const Dialect *dialect, size_t index) {
+    return hash_tokens(&((const Translation *)dialect)->sources[index].tokens);
+}
+
 void dialect_destroy(Dialect *dialect) {
     if (!dialect)
         return;

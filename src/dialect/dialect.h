@@ -77,6 +77,9 @@ void dialect_destroy(Dialect *dialect);
 /* The path of the kernel (index 0) or of a file that it includes; null past the last. */
 const char *dialect_file(const Dialect *dialect, size_t index);
 
+/* Of that file alone, blind to comments and layout. */
+uint64_t dialect_file_digest(const Dialect *dialect, size_t index);
+
 /* Appends, once for all kernels and before them, the TouchDesigner helpers that they call. */
 void dialect_append_helpers(Dialect *const *dialects, size_t count, Text *glsl);
 

@@ -23,5 +23,8 @@ typedef struct Fingerprint {
 
 void fingerprint_add(Fingerprint *fingerprint, const char *name, uint64_t hash);
 
+/* Null if there is no part of that name. */
+const FingerprintPart *fingerprint_find(const Fingerprint *fingerprint, const char *name);
+
 /* Removes the part of that name, if there is one. */
 void fingerprint_forget(Fingerprint *fingerprint, const char *name);

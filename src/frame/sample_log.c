@@ -69,6 +69,15 @@ bool sample_log_agrees(const SampleLog *log, int32_t frame, SampleStamp stamp) {
     return sample_stamp_equal(sample_log_stamp(log, frame), stamp);
 }
 
+const SampleEntry *sample_log_find_change(const SampleLog *log, int64_t sound, int32_t frame,
+                                          SampleStamp stamp) {
+    SampleStamp now = sample_log_stamp(log, frame);
+    for (size_t i = count_due(log, sound), end = count_due(log, frame); i < end; i++)
+        if ((now.sum - stamp.sum) * key_of(&log->entries[i]) == now.keyed_sum - stamp.keyed_sum)
+            return &log->entries[i];
+    return NULL;
+}
+
 void sample_log_name_change(const SampleLog *log, int64_t sound, int32_t frame, SampleStamp stamp,
                             Text *text) {
     size_t first = count_due(log, sound), end = count_due(log, frame);
@@ -77,14 +86,10 @@ void sample_log_name_change(const SampleLog *log, int64_t sound, int32_t frame, 
         return;
     }
     const SampleEntry *entries = log->entries, *last = &entries[end - 1];
-    for (size_t i = first; i < end; i++) {
-        if ((last->stamp.sum - stamp.sum) * key_of(&entries[i]) ==
-            last->stamp.keyed_sum - stamp.keyed_sum) {
-            text_printf(text, "%s has changed or arrived", entries[i].file);
-            return;
-        }
-    }
-    if (first == end)
+    const SampleEntry *changed = sample_log_find_change(log, sound, frame, stamp);
+    if (changed)
+        text_printf(text, "%s has changed or arrived", changed->file);
+    else if (first == end)
         text_printf(text, "samples that followed %s have gone", last->file);
     else if (strcmp(entries[first].file, last->file) == 0)
         text_printf(text, "%s has changed or arrived", last->file);

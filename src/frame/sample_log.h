@@ -45,6 +45,11 @@ SampleStamp sample_log_stamp(const SampleLog *log, int32_t frame);
 /* Is `stamp` that of the frame, for all that the log knows? */
 bool sample_log_agrees(const SampleLog *log, int32_t frame, SampleStamp stamp);
 
+/* The sample that has changed or arrived since `frame` got `stamp`, given that frame `sound` still
+ * agrees; null if there are several. Not for a copied log. */
+const SampleEntry *sample_log_find_change(const SampleLog *log, int64_t sound, int32_t frame,
+                                          SampleStamp stamp);
+
 /* Appends what has changed since `frame` got `stamp`, given that frame `sound` still agrees. */
 void sample_log_name_change(const SampleLog *log, int64_t sound, int32_t frame, SampleStamp stamp,
                             Text *text);

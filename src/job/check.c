@@ -8,7 +8,6 @@
 #include "compare/golden.h"
 #include "job/check_guard.h"
 #include "job/check_simulate.h"
-#include "job/corrections.h"
 #include "job/device.h"
 #include "job/reads.h"
 
@@ -29,6 +28,7 @@ typedef struct Subject {
     FileKind golden_kind;
     SceneFile *file;
     size_t wedge_count, run_count;
+    Text outline; /* if it is needed */
     Golden golden;
 } Subject;
 
@@ -40,9 +40,15 @@ typedef struct Trial {
     char *bake_path;
     FrameSequence bake;
     Digests made, baked;
-    Comparison comparison;
-    Text changes, report;
+    Explanation explanation;
 } Trial;
+
+/* An update of one golden. */
+typedef struct Renewal {
+    Golden fresh;
+    Explanation furthest;
+    Text remarks;
+} Renewal;
 
 static void trial_free(Trial *trial) {
     program_destroy(trial->program);
@@ -51,14 +57,14 @@ static void trial_free(Trial *trial) {
     memory_free(trial->bake_path);
     digests_free(&trial->made);
     digests_free(&trial->baked);
-    comparison_free(&trial->comparison);
-    text_free(&trial->changes);
-    text_free(&trial->report);
+    explain_free(&trial->explanation);
     memset(trial, 0, sizeof *trial);
 }
 
 static Status trial_build(const Session *session, Subject *subject, Trial *trial, Error *error) {
     const Reporter *reporter = session->options->gpu.reporter;
+    trial->explanation.comparison.labels[SIDE_A] = "the scene";
+    trial->explanation.comparison.labels[SIDE_B] = "the golden";
     TRY(scene_build(subject->file, trial->result.wedge, reporter, &trial->scene, error));
     return program_create(trial->scene, reporter, &trial->program, error);
 }
@@ -83,8 +89,7 @@ static Status prepare_simulation(Session *session, Trial *trial, CheckSimulation
 static void deliver(Session *session, CheckResult *result, const Error *outcome, double began) {
     result->error = outcome;
     result->seconds = clock_seconds() - began;
-    result->corrections.recorded = true;
-    result->changes = result->changes ? result->changes : "";
+    result->remarks = result->remarks ? result->remarks : "";
     session->options->receive(session->options->context, result);
     /* A device that has failed is of no further use, but a fresh one may serve the next scene. */
     if (outcome->status == STATUS_DEVICE || outcome->status == STATUS_MEMORY) {
@@ -119,76 +124,17 @@ static Status open_bake(const Subject *subject, Trial *trial, Error *error) {
     return STATUS_OK;
 }
 
-/* `last` is the golden's last frame. */
-static void name_changes(Trial *trial, Fingerprint before, int32_t last, int numerics,
-                         bool output_counts) {
-    Fingerprint now = {0};
-    check_fingerprint(trial->program, last, &now);
-    if (!output_counts) {
-        fingerprint_forget(&before, "scene.output");
-        fingerprint_forget(&now, "scene.output");
-    }
-    size_t count = fingerprint_name_changes(&before, &now, &trial->changes);
-    if (numerics != NUMERICS_VERSION)
-        text_printf(&trial->changes, "%snumerics version (%d to %d)", count > 0 ? ", " : "",
-                    numerics, NUMERICS_VERSION);
-    trial->result.changes = text_string(&trial->changes);
-}
-
-static Status name_changes_since_bake(Trial *trial, Error *error) {
-    const Bake *bake = trial->bake.bake;
-    Fingerprint before = bake_description(bake)->fingerprint;
-    size_t count;
-    const int32_t *frames = bake_frames(bake, &count);
-    int32_t last = count > 0 ? frames[count - 1] : INT32_MIN;
-    if (count > 0 && scene_samples(trial->scene)->count > 0) {
-        BakeRecord record;
-        TRY(bake_read_record(bake, last, &record, error));
-        check_add_stamp(&before, record.samples);
-    }
-    /* The scene's frames are given the bake's `keep` and units, so only the attributes count. */
-    bool output_counts = !frame_same_attributes(&bake_description(bake)->output.layout,
-                                                program_output(trial->program));
-    name_changes(trial, before, last, bake_description(bake)->numerics, output_counts);
-    return STATUS_OK;
-}
-
-static void name_corrections(Trial *trial, const CorrectionList *list,
-                             const CorrectionList *other) {
-    for (size_t i = 0; i < list->count; i++) {
-        const char *name = list->names[i];
-        if (correction_list_has(other, name))
-            continue;
-        correction_list_add(&trial->result.corrections, name);
-        text_printf(&trial->report,
-                    "\nthe correction \"%s\" may be the cause: %s; see docs/upgrading.md", name,
-                    corrections_describe(name));
-    }
-}
-
 /* `before` is what the golden was made with. */
 static Status conclude(Trial *trial, const CorrectionList *before, bool fast, Error *error) {
-    TRY(text_check(&trial->changes, error));
-    trial->result.comparison = &trial->comparison;
-    if (!comparison_failed(&trial->comparison))
+    Explanation *explanation = &trial->explanation;
+    TRY(explain_conclude(trial->program, before, explanation, error));
+    if (!comparison_failed(&explanation->comparison))
         return STATUS_OK;
-    Text *report = &trial->report;
-    comparison_describe(&trial->comparison, report);
-    if (trial->changes.length > 0)
-        text_printf(report, "changed since the golden: %s", text_string(&trial->changes));
-    else if (trial->comparison.differing.count > 0)
-        text_append(report, "unchanged since the golden: scene, kernels and numerics version");
-    else
-        text_append(report, "the frames that both have agree");
-    if (trial->comparison.differing.count > 0) {
-        CorrectionList now = corrections_of(trial->program);
-        name_corrections(trial, &now, before);
-        name_corrections(trial, before, &now);
-    }
-    if (fast && !trial->comparison.measured)
+    Text *report = &explanation->report;
+    if (fast && !explanation->comparison.measured)
         text_append(report, "\nfast math repeats only on one device and driver; compare it with a "
                             "bake, within --atol and --rtol");
-    if (trial->scene->check.given && !trial->comparison.measured)
+    if (trial->scene->check.given && !explanation->comparison.measured)
         text_append(report, "\nthe scene's tolerances apply only where the golden is a bake");
     TRY(text_check(report, error));
     return error_set(error, STATUS_DIFFERENT, "%s", text_string(report));
@@ -197,27 +143,53 @@ static Status conclude(Trial *trial, const CorrectionList *before, bool fast, Er
 static Status judge_by_bake(Session *session, const Subject *subject, Trial *trial, Error *error) {
     TRY(open_bake(subject, trial, error));
     const BakeDescription *description = bake_description(trial->bake.bake);
-    TRY(name_changes_since_bake(trial, error));
+    Comparison *comparison = &trial->explanation.comparison;
+    TRY(explain_since_bake(trial->program, subject->file, trial->bake.bake,
+                           session->options->gpu.reporter, &trial->explanation, error));
     CheckSimulation simulation;
     TRY(prepare_simulation(session, trial, &simulation, error));
     const Tolerance *flags = &session->options->tolerance;
     const Tolerance *tolerance = flags->given ? flags : &trial->scene->check;
     if (tolerance->given) {
-        TRY(check_measure(&simulation, *tolerance, &trial->comparison, error));
-        TRY(comparison_check_names(&trial->comparison, flags, error));
+        TRY(check_measure(&simulation, *tolerance, comparison, error));
+        TRY(comparison_check_names(comparison, flags, error));
     } else {
         TRY(digests_read_bake(&trial->baked, trial->bake.bake, error));
         TRY(check_digest(&simulation, &trial->made, error));
-        TRY(digests_compare(&trial->made, &trial->baked, &trial->comparison, error));
+        TRY(digests_compare(&trial->made, &trial->baked, comparison, error));
     }
     return conclude(trial, &description->corrections,
                     description->fast || trial->scene->math == MATH_FAST, error);
 }
 
+/* Simulates the trial's wedge into `made`, and compares it with the golden's if there is one. */
+static Status digest_and_compare(Session *session, const Subject *subject, Trial *trial,
+                                 Digests *made, Error *error) {
+    size_t wedge = trial->result.wedge;
+    const Digests *expected =
+        wedge < subject->golden.run_count ? &subject->golden.runs[wedge] : NULL;
+    Explanation *explanation = &trial->explanation;
+    if (subject->wedge_count > 0)
+        TRY(outline_wedge(subject->file, wedge, &made->wedge, error));
+    if (expected)
+        TRY(explain_since_golden(trial->program, subject->outline.bytes, made->wedge.bytes,
+                                 &subject->golden, wedge, explanation, error));
+    CheckSimulation simulation;
+    TRY(prepare_simulation(session, trial, &simulation, error));
+    simulation.expected = expected;
+    simulation.run_count = session->options->update ? subject->run_count : 0;
+    TRY(check_digest(&simulation, made, error));
+    if (!expected)
+        return STATUS_OK;
+    TRY(digests_compare(made, expected, &explanation->comparison, error));
+    if (explanation->comparison.differing.count > 0)
+        movement_measure(made, expected, &explanation->comparison.differing,
+                         &explanation->movement);
+    return STATUS_OK;
+}
+
 static Status judge(Session *session, Subject *subject, Trial *trial, Error *error) {
     TRY(trial_build(session, subject, trial, error));
-    trial->comparison.labels[SIDE_A] = "the scene";
-    trial->comparison.labels[SIDE_B] = "the golden";
     if (subject->golden_kind == FILE_DIRECTORY)
         return judge_by_bake(session, subject, trial, error);
     if (subject->golden_kind == FILE_MISSING)
@@ -227,14 +199,9 @@ static Status judge(Session *session, Subject *subject, Trial *trial, Error *err
     if (trial->result.wedge >= subject->golden.run_count)
         return error_set(error, STATUS_DIFFERENT, "the golden lacks this wedge; it holds %zu",
                          subject->golden.run_count);
-    const Digests *expected = &subject->golden.runs[trial->result.wedge];
-    int32_t last = expected->row_count > 0 ? expected->rows[expected->row_count - 1].number : 0;
-    name_changes(trial, expected->fingerprint, last, subject->golden.numerics, true);
-    CheckSimulation simulation;
-    TRY(prepare_simulation(session, trial, &simulation, error));
-    TRY(check_digest(&simulation, &trial->made, error));
-    TRY(digests_compare(&trial->made, expected, &trial->comparison, error));
-    return conclude(trial, &expected->corrections, trial->scene->math == MATH_FAST, error);
+    TRY(digest_and_compare(session, subject, trial, &trial->made, error));
+    return conclude(trial, &subject->golden.runs[trial->result.wedge].corrections,
+                    trial->scene->math == MATH_FAST, error);
 }
 
 static Status count_golden_runs(const Subject *subject, size_t *count, Error *error) {
@@ -257,11 +224,15 @@ static Status check_wedges(Session *session, Subject *subject, Trial *trial, Err
                              subject->golden_path);
         TRY(golden_load(subject->golden_path, &subject->golden, error));
     }
+    if (subject->golden.scene.bytes)
+        outline_scene(scene_file_root(subject->file), &subject->outline);
+    TRY(text_check(&subject->outline, error));
     for (size_t wedge = 0; wedge < subject->run_count && !session_over(session); wedge++) {
         double began = clock_seconds();
         Error outcome = {0};
         trial->result =
             (CheckResult){subject->path, subject->golden_path, subject->wedge_count > 0, wedge};
+        trial->result.explanation = &trial->explanation;
         outcome.status = judge(session, subject, trial, &outcome);
         deliver(session, &trial->result, &outcome, began);
         trial_free(trial);
@@ -283,11 +254,54 @@ static Status digest_wedge(Session *session, Subject *subject, Trial *trial, Gol
             "%s: a golden needs exact math, since fast math differs from device to "
             "device; pass --math exact, or compare with a bake within --atol and --rtol",
             subject->path);
-    CheckSimulation simulation;
     Digests *run;
-    TRY(prepare_simulation(session, trial, &simulation, error));
     TRY(golden_add_run(fresh, &run, error));
-    return check_digest(&simulation, run, error);
+    TRY(explain_record(trial->program, run, error));
+    TRY(digest_and_compare(session, subject, trial, run, error));
+    if (trial->result.wedge >= subject->golden.run_count)
+        return STATUS_OK;
+    return explain_conclude(trial->program, &subject->golden.runs[trial->result.wedge].corrections,
+                            &trial->explanation, error);
+}
+
+/* For choosing the wedge to tell of. */
+static double rate_news(const Explanation *explanation) {
+    if (!explanation->compared)
+        return -3;
+    if (!comparison_failed(&explanation->comparison))
+        return explanation->changes.length > 0 ? -1 : -2;
+    return explanation->movement.relative;
+}
+
+static void keep_furthest(Trial *trial, Renewal *renewal, CheckResult *result) {
+    result->wedges_differing += comparison_failed(&trial->explanation.comparison);
+    if (rate_news(&trial->explanation) <= rate_news(&renewal->furthest))
+        return;
+    explain_free(&renewal->furthest);
+    renewal->furthest = trial->explanation;
+    memset(&trial->explanation, 0, sizeof trial->explanation);
+    result->replaced_wedge = trial->result.wedge;
+}
+
+static void remark_on_update(const Subject *subject, const CheckResult *result, Text *remarks) {
+    size_t held = subject->golden.run_count;
+    if (!result->updated && !subject->golden.runs[0].summaries)
+        text_append(remarks, "it is from before goldens could explain a failure; to record one "
+                             "that can, delete it first\n");
+    if (!result->replaced)
+        return;
+    if (held != subject->run_count)
+        text_printf(remarks, "it held %zu run%s, and now holds %zu\n", held, text_plural(held),
+                    subject->run_count);
+    if (result->wedges_differing == 0)
+        text_append(remarks, "no frame that it held has changed\n");
+    else if (subject->wedge_count > 0)
+        text_printf(remarks, "%zu of %zu wedges differ; %s wedge %zu:\n", result->wedges_differing,
+                    subject->wedge_count,
+                    result->replaced->movement.summarized ? "the furthest is" : "the first is",
+                    result->replaced_wedge);
+    if (result->wedges_differing > 0 || result->replaced->changes.length > 0)
+        text_printf(remarks, "%s\n", text_string(&result->replaced->report));
 }
 
 /* A file that --update may replace is a golden, or at least named as one. */
@@ -324,13 +338,20 @@ static Status save_golden(const CheckOptions *options, const Subject *subject, c
     return STATUS_OK;
 }
 
-static Status update(Session *session, Subject *subject, Trial *trial, Golden *fresh,
+static Status update(Session *session, Subject *subject, Trial *trial, Renewal *renewal,
                      CheckResult *result, Error *error) {
+    Golden *fresh = &renewal->fresh;
     TRY(load_old_golden(session->options, subject, error));
+    outline_scene(scene_file_root(subject->file), &subject->outline);
+    TRY(text_check(&subject->outline, error));
+    text_append(&fresh->scene, text_string(&subject->outline));
+    TRY(text_check(&fresh->scene, error));
+    result->wedge_count = subject->wedge_count;
     for (size_t wedge = 0; wedge < subject->run_count; wedge++) {
         trial->result.wedge = wedge;
         Status status = digest_wedge(session, subject, trial, fresh, error);
         result->frames += trial->result.frames;
+        keep_furthest(trial, renewal, result);
         trial_free(trial);
         TRY(status);
     }
@@ -339,11 +360,14 @@ static Status update(Session *session, Subject *subject, Trial *trial, Golden *f
     snprintf(fresh->device, sizeof fresh->device, "%s", device->name);
     snprintf(fresh->driver, sizeof fresh->driver, "%s", device->driver);
     snprintf(fresh->driver_version, sizeof fresh->driver_version, "%s", device->driver_version);
-    if (golden_agree(&subject->golden, fresh))
-        return STATUS_OK;
-    TRY(save_golden(session->options, subject, fresh, error));
-    result->updated = true;
-    return STATUS_OK;
+    if (!golden_agree(&subject->golden, fresh)) {
+        TRY(save_golden(session->options, subject, fresh, error));
+        result->updated = true;
+        result->replaced = renewal->furthest.compared ? &renewal->furthest : NULL;
+    }
+    remark_on_update(subject, result, &renewal->remarks);
+    result->remarks = text_string(&renewal->remarks);
+    return text_check(&renewal->remarks, error);
 }
 
 static Status open_subject(const CheckOptions *options, Subject *subject, Error *error) {
@@ -365,21 +389,23 @@ static Status open_subject(const CheckOptions *options, Subject *subject, Error 
     return STATUS_OK;
 }
 
-static void check_scene(Session *session, const char *path, Trial *trial) {
+static void check_scene(Session *session, const char *path, Trial *trial, Renewal *renewal) {
     double began = clock_seconds();
     Subject subject = {path};
-    Golden fresh = {0};
     Error outcome = {0};
     Status status = open_subject(session->options, &subject, &outcome);
-    CheckResult result = {path, subject.golden_path};
+    CheckResult result = {path, subject.golden_path, .explanation = &trial->explanation};
     if (status == STATUS_OK && session->options->update)
-        status = update(session, &subject, trial, &fresh, &result, &outcome);
+        status = update(session, &subject, trial, renewal, &result, &outcome);
     else if (status == STATUS_OK)
         status = check_wedges(session, &subject, trial, &outcome);
     outcome.status = status;
     if (status != STATUS_OK || session->options->update)
         deliver(session, &result, &outcome, began);
-    golden_free(&fresh);
+    golden_free(&renewal->fresh);
+    explain_free(&renewal->furthest);
+    text_free(&renewal->remarks);
+    text_free(&subject.outline);
     golden_free(&subject.golden);
     scene_file_destroy(subject.file);
     memory_free(subject.golden_path);
@@ -395,13 +421,16 @@ Status check_run(const CheckOptions *options, Error *error) {
                          options->update ? ", without --update" : "");
     TRY(check_guard_outputs(options, error));
     *error = (Error){0}; /* a mistake in a scene is reported when its turn comes */
-    Trial *trial = memory_allocate(1, sizeof(Trial));
-    if (!trial)
+    struct {
+        Trial trial;
+        Renewal renewal;
+    } *room = memory_allocate(1, sizeof *room);
+    if (!room)
         return error_memory(error);
     Session session = {options, {.options = options->gpu}};
     for (size_t i = 0; i < options->scene_count && !session_over(&session); i++)
-        check_scene(&session, options->scenes[i], trial);
+        check_scene(&session, options->scenes[i], &room->trial, &room->renewal);
     device_close(&session.device);
-    memory_free(trial);
+    memory_free(room);
     return stop_signal() != 0 ? stop_error(error) : STATUS_OK;
 }

@@ -1,11 +1,9 @@
 /* Simulating scenes and comparing them with their goldens, without writing a frame. */
 #pragma once
 
-#include "bake/correction_list.h"
 #include "base/progress.h"
-#include "compare/comparison.h"
 #include "gpu/gpu.h"
-#include "scene/load.h"
+#include "job/check_explain.h"
 
 /* The verdict on one scene, or on one wedge of it. */
 typedef struct CheckResult {
@@ -14,13 +12,15 @@ typedef struct CheckResult {
     bool wedged;
     size_t wedge;
     const Error *error; /* its status is the verdict; a difference is explained in whole lines */
-    const Comparison *comparison; /* null if it did not come to one; A is the scene, B the golden */
-    const char *changes;          /* what changed since the golden, between commas; may be empty */
-    CorrectionList
-        corrections; /* that may explain a difference: only one side was made with them */
-    bool updated;    /* the golden was written */
-    uint64_t frames; /* simulated and digested */
+    const Explanation *explanation; /* never null, but may be empty */
+    bool updated;                   /* the golden was written */
+    uint64_t frames;                /* simulated and digested */
     double seconds;
+    /* Of an update: */
+    const Explanation
+        *replaced; /* null, or against the old golden, of the wedge that moved furthest */
+    size_t replaced_wedge, wedges_differing, wedge_count;
+    const char *remarks; /* whole lines; may be empty */
 } CheckResult;
 
 typedef struct CheckOptions {

@@ -1,11 +1,11 @@
 #include "job/check_simulate.h"
 
 #include "compare/encoding.h"
+#include "compare/golden.h"
 #include "frame/copy.h"
 #include "frame/views.h"
 #include "job/corrections.h"
 #include "job/walk.h"
-#include "scene/load.h"
 
 #include <assert.h>
 
@@ -53,8 +53,25 @@ static Status simulate(Pass *pass, size_t threads, WalkVisitor *visit, Error *er
     return status;
 }
 
+/* The attributes of a row that differ from those of which the golden has summaries. */
+static AttributeMask find_moved(const Digests *digests, size_t row, const Digests *expected) {
+    AttributeMask moved = 0;
+    size_t other;
+    if (!expected || !expected->summaries ||
+        !digests_find(expected, digests->rows[row].number, &other))
+        return 0;
+    for (size_t i = 0; i < digests->layout.attribute_count; i++) {
+        int partner = digests_partner(digests, i, expected);
+        if (partner >= 0 && digests_summaries(expected, other)[partner].known &&
+            digests_of_row(digests, row)[i] != digests_of_row(expected, other)[partner])
+            moved |= frame_mask_of(i);
+    }
+    return moved;
+}
+
 /* Each frame has a row of its own, so the threads need no lock. */
 static Status digest_frame(void *context, FrameSource *frame, Error *error) {
+    const CheckSimulation *simulation = ((Pass *)context)->simulation;
     Digests *digests = ((Pass *)context)->digests;
     size_t row = 0;
     bool listed = digests_find(digests, frame->info.number, &row);
@@ -63,32 +80,28 @@ static Status digest_frame(void *context, FrameSource *frame, Error *error) {
     digests->rows[row].count = frame->info.count;
     DigestView view;
     uint64_t hashes[FRAME_MAX_ATTRIBUTES];
-    view_digest(&view, frame);
+    FrameSource *digested = view_digest(&view, frame);
+    AttributeMask kept =
+        simulation->run_count > 0 ? golden_summarized(digests, simulation->run_count, row) : 0;
+    if (kept)
+        TRY(summary_measure(digested, kept, digests_summaries(digests, row), error));
     TRY(view_digest_finish(&view, hashes, error));
     for (size_t i = 0; i < frame->info.attribute_count; i++)
         digests_of_row(digests, row)[i] = hashes[i];
-    return STATUS_OK;
-}
-
-void check_add_stamp(Fingerprint *fingerprint, SampleStamp stamp) {
-    if (stamp.sum != 0 && fingerprint->count < FINGERPRINT_MAX_PARTS)
-        fingerprint_add(fingerprint, "samples", stamp.sum);
-}
-
-void check_fingerprint(const Program *program, int32_t last, Fingerprint *fingerprint) {
-    program_fingerprint(program, fingerprint);
-    check_add_stamp(fingerprint, sample_log_stamp(scene_samples(program_scene(program)), last));
+    AttributeMask moved = find_moved(digests, row, simulation->expected) & ~kept;
+    return moved ? summary_measure(frame, moved, digests_summaries(digests, row), error)
+                 : STATUS_OK;
 }
 
 Status check_digest(const CheckSimulation *simulation, Digests *digests, Error *error) {
     digests->corrections = corrections_of(simulation->program);
     digests->layout = *program_output(simulation->program);
     const FrameList *frames = &program_scene(simulation->program)->output.frames;
-    int32_t number, last = 0;
-    frame_list_span(frames, &number, &last);
-    check_fingerprint(simulation->program, last, &digests->fingerprint);
+    int32_t number;
     for (int64_t after = INT64_MIN; frame_list_next(frames, after, &number); after = number)
         TRY(digests_add_row(digests, number, error));
+    if (simulation->run_count > 0 || (simulation->expected && simulation->expected->summaries))
+        TRY(digests_add_summaries(digests, error));
     return simulate(&(Pass){simulation, digests}, walk_threads(0), digest_frame, error);
 }
 

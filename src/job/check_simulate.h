@@ -14,6 +14,9 @@ typedef struct CheckSimulation {
     const char *label;         /* for progress */
     const Reporter *reporter;
     const ProgressMeter *progress;
+    /* For check_digest, which makes only the summaries that will be needed: */
+    const Digests *expected; /* null, or the golden's run, for those that differ from its own */
+    size_t run_count;        /* 0, or that of the golden that is being made, for those it keeps */
 } CheckSimulation;
 
 /* `digests` starts zeroed, and needs digests_free whatever the result. */
@@ -22,9 +25,3 @@ Status check_digest(const CheckSimulation *simulation, Digests *digests, Error *
 /* Compares in the bake's units and encoding, holding one frame of each side in memory. */
 Status check_measure(const CheckSimulation *simulation, Tolerance tolerance, Comparison *comparison,
                      Error *error);
-
-/* Adds a part for the samples of animated inputs, unless the stamp says that there are none. */
-void check_add_stamp(Fingerprint *fingerprint, SampleStamp stamp);
-
-/* The program's, with that part for the frames up to `last`. */
-void check_fingerprint(const Program *program, int32_t last, Fingerprint *fingerprint);

@@ -5,6 +5,16 @@
 
 #include <string.h>
 
+static void close_passed(const CheckResult *result, Text *text) {
+    if (!*result->remarks) {
+        text_append(text, "/>\n");
+        return;
+    }
+    text_append(text, ">\n      <system-out>");
+    xml_append(text, result->remarks);
+    text_append(text, "</system-out>\n    </testcase>\n");
+}
+
 void junit_add(Junit *junit, const CheckResult *result) {
     Text *text = &junit->cases;
     junit->tests++;
@@ -15,7 +25,7 @@ void junit_add(Junit *junit, const CheckResult *result) {
         text_printf(text, " (wedge %zu)", result->wedge);
     text_printf(text, "\" time=\"%.3f\"", result->seconds);
     if (result->error->status == STATUS_OK) {
-        text_append(text, "/>\n");
+        close_passed(result, text);
         return;
     }
     bool different = result->error->status == STATUS_DIFFERENT;
@@ -25,7 +35,8 @@ void junit_add(Junit *junit, const CheckResult *result) {
     Error headline = *result->error;
     headline.message[strcspn(headline.message, "\n")] = '\0';
     text_printf(text, ">\n      <%s message=\"", element);
-    xml_append(text, headline.message);
+    const Text *better = &result->explanation->headline;
+    xml_append(text, different && better->length > 0 ? better->bytes : headline.message);
     text_append(text, "\">");
     xml_append(text, result->error->message);
     text_printf(text, "</%s>\n    </testcase>\n", element);

@@ -1,5 +1,7 @@
 library_sources += files(
   'check.c',
+  'check_changes.c',
+  'check_explain.c',
   'check_guard.c',
   'check_scenes.c',
   'check_simulate.c',

@@ -1,6 +1,7 @@
 #include "scene/clips.h"
 
 #include "base/hash.h"
+#include "scene/load.h"
 #include "scene/sections.h"
 
 #include <math.h>
@@ -131,6 +132,10 @@ static int32_t find_due(const Reader *reader, const Clip *clip, size_t index) {
     return (int32_t)fmax(due <= first_frame(reader) + 1 ? first_frame(reader) : due, INT32_MIN);
 }
 
+static uint64_t digest_animated(void) {
+    return digest_named("animated", 0);
+}
+
 uint64_t clip_input_log(Reader *reader, const Clip *clip) {
     SceneStore *store = reader->store;
     SampleEntry entry = {.input = store->animated_inputs++, .file = ""};
@@ -147,7 +152,31 @@ uint64_t clip_input_log(Reader *reader, const Clip *clip) {
             path.failed || sample_log_add(&store->samples, entry, &(Error){0}) != STATUS_OK;
     }
     text_free(&path);
-    return digest_named("animated", 0);
+    return digest_animated();
+}
+
+Status scene_visit_inputs(const Scene *scene, int32_t last, SceneInputVisitor *visit, void *context,
+                          Error *error) {
+    const SceneStore *store = (const SceneStore *)scene;
+    size_t left = store->animated_inputs; /* the list has the newest first */
+    uint64_t *digests = memory_allocate(left, sizeof *digests);
+    if (!digests)
+        return error_memory(error);
+    for (size_t i = 0; i < store->samples.count && store->samples.entries[i].due <= last; i++) {
+        const SampleEntry *entry = &store->samples.entries[i];
+        digests[entry->input] += digest_bytes(entry->digest, &entry->frame, sizeof entry->frame);
+    }
+    Status status = STATUS_OK;
+    for (const Input *input = store->inputs; input && status == STATUS_OK; input = input->older) {
+        bool animated = left > 0 && input->digest == digest_animated();
+        if (input->from_file)
+            status = visit(
+                context,
+                &(SceneInput){input->path, animated, animated ? digests[--left] : input->digest},
+                error);
+    }
+    memory_free(digests);
+    return status;
 }
 
 void clip_input_open(Reader *reader, const Node *node, ClipInput *input, ClipKind kind) {

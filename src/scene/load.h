@@ -50,6 +50,19 @@ void scene_fingerprint(const Scene *scene, Fingerprint *fingerprint);
 /* The part "scene.output". It is a sum, with a term for each key that is not at its default. */
 uint64_t scene_output_digest(const Output *output);
 
+/* One use of a point, mesh, volume or image file, or of a sequence of them. */
+typedef struct SceneInput {
+    const char *path;
+    bool animated;
+    uint64_t digest; /* of what the scene takes from it */
+} SceneInput;
+
+typedef Status SceneInputVisitor(void *context, const SceneInput *input, Error *error);
+
+/* The digests cover the samples that frames up to `last` depend on. */
+Status scene_visit_inputs(const Scene *scene, int32_t last, SceneInputVisitor *visit, void *context,
+                          Error *error);
+
 /* What the fingerprint leaves out: the samples of inputs that change with time. */
 const SampleLog *scene_samples(const Scene *scene);
 

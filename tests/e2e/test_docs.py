@@ -3,7 +3,7 @@
 A `json` block that is a whole scene is baked. In a `console` block each `$ ` line is run, and must
 succeed unless it ends with `# exit N` or is shown printing an error. `<!-- file: NAME -->` on the
 line before any block saves it under that name. Other blocks, such as `sh` and `jsonc`, only show.
-Nothing may give a warning that the page does not show.
+Nothing may give a warning that the page does not show, and a report of `check` must be as shown.
 """
 
 import os
@@ -22,6 +22,7 @@ BLOCK = re.compile(
     re.MULTILINE | re.DOTALL,
 )
 COMMAND = re.compile(r"^\$ (?P<line>(?:.*\\\n)*.*)\n(?P<shown>(?:(?!\$ ).*\n)*)", re.MULTILINE)
+REPORT = re.compile(r"^(?:FAILED|  ).*", re.MULTILINE)
 WARNING = re.compile(r"^warning: .*", re.MULTILINE)
 
 
@@ -50,6 +51,8 @@ def run_session(lodestone, text):
         )
         shown_warnings = re.findall(WARNING, command["shown"])
         assert re.findall(WARNING, done.stderr) == shown_warnings, command["line"]
+        if command["line"].startswith("lodestone check") and command["shown"]:
+            assert REPORT.findall(done.stdout) == REPORT.findall(command["shown"])
         stated = re.search(r"# exits? (\d+)$", command["line"])
         shown_error = re.search(r"^error: .*", command["shown"], re.MULTILINE)
         if shown_error:

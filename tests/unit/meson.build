@@ -5,6 +5,7 @@ unit_tests = [
   'base',
   'frame',
   'dialect',
+  'edits',
   'golden',
   'formats',
   'point_files',
@@ -20,6 +21,7 @@ unit_tests = [
   'schedule',
   'spirv',
   'submissions',
+  'summary',
   'width',
 ]
 

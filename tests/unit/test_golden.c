@@ -9,6 +9,11 @@
 #define RUN(attributes, frames)                                                                    \
     "{\"fingerprint\": {\"scene.seed\": \"00000000000000a1\"}, \"attributes\": {" attributes       \
     "}, \"frames\": [" frames "]}"
+#define EXPLAINED(members)                                                                         \
+    HEAD("1")                                                                                      \
+    "{\"fingerprint\": {}, \"attributes\": {" P_ID "}, \"frames\": [[0, 5" ONE ONE "]], " members  \
+    "}]}"
+#define SUMS "\"0000000100000002fffffffd00000004\""
 #define P_ID "\"P\": \"vec3\", \"id\": \"int\""
 #define ID_P "\"id\": \"int\", \"P\": \"vec3\""
 #define ONE ", \"0000000000000001\""
@@ -46,6 +51,15 @@ TEST(damage_is_named) {
         {HEAD("1") RUN(P_ID, "[0, -5" ONE ONE "]") "]}", "\"frames\""},
         {HEAD("1") RUN(P_ID, "[0, 5, \"xyz\"" ONE "]") "]}", "\"frames\""},
         {HEAD("1") RUN(P_ID, "[0, 5" ONE ONE "], [0, 5" ONE ONE "]") "]}", "\"frames\""},
+        {EXPLAINED("\"summaries\": {}"), "\"summaries\""},
+        {EXPLAINED("\"summaries\": [[0, [1, " SUMS "]]]"), "\"summaries\""},
+        {EXPLAINED("\"summaries\": [[0, [-1, " SUMS "], null]]"), "\"summaries\""},
+        {EXPLAINED("\"summaries\": [[0, [1e39, " SUMS "], null]]"), "\"summaries\""},
+        {EXPLAINED("\"summaries\": [[0, [1, \"00\"], null]]"), "\"summaries\""},
+        {EXPLAINED("\"summaries\": [[0, \"same\", null]]"), "\"summaries\""},
+        {EXPLAINED("\"files\": [[\"a.obj\", 1]]"), "\"files\""},
+        {EXPLAINED("\"samples\": []"), "\"samples\""},
+        {EXPLAINED("\"wedge\": 1"), "\"wedge\""},
     };
     for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++)
         assert_fails(judge(cases[i][0], strlen(cases[i][0]), error), STATUS_INVALID, cases[i][1]);
@@ -74,6 +88,24 @@ TEST(digests_are_matched_by_frame_and_name) {
     golden_free(&golden);
 }
 
+TEST(long_runs_and_sweeps_keep_few_summaries) {
+    static const size_t cases[][3] = {/* frames, runs, and frames with summaries in each */
+                                      {1, 1, 1},       {240, 1, 240},      {4096, 1, 4096},
+                                      {4097, 1, 2049}, {1000000, 1, 3908}, {100, 100, 26},
+                                      {100, 5000, 2}};
+    Digests run = {
+        .layout = {.attribute_count = 2,
+                   .attributes = {BUILTIN_ATTRIBUTES[BUILTIN_P], BUILTIN_ATTRIBUTES[BUILTIN_ID]}}};
+    for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
+        size_t kept = 0;
+        run.row_count = cases[i][0];
+        for (size_t row = 0; row < run.row_count; row++)
+            kept += golden_summarized(&run, cases[i][1], row) == 1;
+        assert_int_equal(kept, cases[i][2]);
+        assert_true(golden_summarized(&run, cases[i][1], run.row_count - 1) == 1);
+    }
+}
+
 TEST(any_bytes_stay_text_in_xml) {
     Text text = {0};
     xml_append(&text, "<a b=\"c\">&\n\x01\xff\xef\xbf\xbf\xc3\xa9");
@@ -87,6 +119,7 @@ int main(void) {
         cmocka_unit_test(every_truncated_golden_is_refused),
         cmocka_unit_test(damage_is_named),
         cmocka_unit_test(digests_are_matched_by_frame_and_name),
+        cmocka_unit_test(long_runs_and_sweeps_keep_few_summaries),
         cmocka_unit_test(any_bytes_stay_text_in_xml),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

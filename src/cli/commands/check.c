@@ -4,7 +4,6 @@
 #include "job/junit.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 typedef struct Tally {
     Cli *cli;
@@ -16,16 +15,14 @@ typedef struct Tally {
     Error held;
 } Tally;
 
-static void write_changes(JsonWriter *json, const char *changes) {
-    json_begin_array(json, "changed", JSON_INLINE);
-    while (*changes) {
-        char name[2 * FINGERPRINT_NAME_CAPACITY] = "";
-        size_t length = strcspn(changes, ",");
-        memcpy(name, changes, size_min(length, sizeof name - 1));
-        json_write_string(json, NULL, name);
-        changes += length + strspn(changes + length, ", ");
+static void write_replaced(JsonWriter *json, const CheckResult *result) {
+    json_begin_object(json, "replaced", JSON_LINES);
+    if (result->wedge_count > 0) {
+        json_write_integer(json, "wedges_differing", (int64_t)result->wedges_differing);
+        json_write_integer(json, "wedge", (int64_t)result->replaced_wedge);
     }
-    json_end_array(json);
+    explain_write(result->replaced, json);
+    json_end_object(json);
 }
 
 static void write_result(JsonWriter *json, const CheckResult *result) {
@@ -40,10 +37,9 @@ static void write_result(JsonWriter *json, const CheckResult *result) {
     json_write_string(json, "message", status == STATUS_OK ? NULL : result->error->message);
     json_write_bool(json, "updated", result->updated);
     json_write_number(json, "seconds", result->seconds);
-    write_changes(json, result->changes);
-    correction_list_write(&result->corrections, json);
-    if (result->comparison)
-        comparison_write(result->comparison, json);
+    explain_write(result->explanation, json);
+    if (result->replaced)
+        write_replaced(json, result);
     json_end_object(json);
 }
 
@@ -64,6 +60,7 @@ static void print_result(const Cli *cli, const CheckResult *result) {
     cli_print(cli, "\n");
     if (status == STATUS_DIFFERENT)
         cli_print_indented(cli, result->error->message);
+    cli_print_indented(cli, result->remarks);
 }
 
 static void receive(void *context, const CheckResult *result) {
