@@ -6,4 +6,5 @@ subdir('exact')
 subdir('formats')
 subdir('parallel')
 
+shared_library('nvidia-ml', 'support/nvml.c', soversion: 1)
 shared_module('localhost', 'support/localhost.c', c_args: '-U_FORTIFY_SOURCE')

@@ -1,4 +1,5 @@
 library_sources += files(
+  'cgroup.c',
   'claim.c',
   'clock.c',
   'directory.c',

@@ -24,7 +24,8 @@ static const struct {
      {"math", "exact|fast", "The same bits on every device, or the device's own arithmetic"}},
     {OPTIONS_DEVICE,
      {"device", "INDEX|NAME",
-      "The device to use, by index or part of its name (default: LODESTONE_DEVICE, else the best "
+      "The device to use, by index, part of its name, UUID or PCI address (default: "
+      "LODESTONE_DEVICE, else the job's or the best "
       "GPU, else the CPU)"}},
     {OPTIONS_DEVICE, {"require-gpu", NULL, "Fail rather than run on the CPU"}},
     {OPTIONS_DEVICE,

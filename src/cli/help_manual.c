@@ -4,6 +4,9 @@
 
 static const HelpEntry ENVIRONMENT[] = {
     {"LODESTONE_DEVICE", "The device to use where --device is not given"},
+    {"CUDA_VISIBLE_DEVICES", "The GPUs that a scheduler gave this job; no other is used"},
+    {"ROCR_VISIBLE_DEVICES", "The same, for AMD's GPUs"},
+    {"MESA_VK_DEVICE_SELECT", "The model of device to prefer, as VENDOR:MODEL in hexadecimal"},
     {"LODESTONE_VALIDATE", "With 1, run under Vulkan's validation layer, and fail on any message"},
     {"LODESTONE_CACHE_DIR",
      "Where compiled shaders are kept (default: $XDG_CACHE_HOME/lodestone, or ~/.cache/lodestone)"},

@@ -23,6 +23,7 @@ typedef enum GpuKind {
 
 typedef struct GpuLimits {
     uint64_t memory;          /* the largest device-local heap */
+    uint64_t host_memory;     /* the machine's, or what a control group leaves of its limit */
     uint64_t storage_bytes;   /* in one storage binding */
     uint32_t uniform_bytes;   /* in one uniform binding */
     uint32_t shared_bytes;    /* in one group */
@@ -38,10 +39,13 @@ typedef struct GpuLimits {
 typedef struct GpuInfo {
     unsigned index;
     char name[256], driver[256], driver_version[256];
+    char uuid[37], pci[20]; /* as lspci -D spells the address; empty if the driver tells none */
+    uint32_t vendor, model; /* PCI ids */
     uint32_t api_major, api_minor;
     uint64_t identity; /* a hash that changes with the device's model and its driver's build */
     GpuKind kind;
     bool usable;
+    bool withheld;             /* a scheduler did not give it to this process */
     bool keeps_special_values; /* a shader may ask it to respect -0, infinities and NaN */
     bool can_vote;             /* within a subgroup */
     bool binds_texels;         /* see GPU_FIRST_TEXEL_BINDING */
@@ -55,11 +59,17 @@ enum {
 
 const char *gpu_kind_name(GpuKind kind);
 
-/* Fills `devices`, and says which one gpu_open picks by default (-1 for none). */
-Status gpu_list(GpuInfo devices[GPU_MAX_DEVICES], size_t *count, int *best, Error *error);
+typedef struct GpuList {
+    GpuInfo devices[GPU_MAX_DEVICES];
+    size_t count;
+    int best;      /* what gpu_open picks by default, or -1... */
+    Error refusal; /* ...and then why it fails */
+} GpuList;
+
+Status gpu_list(GpuList *list, Error *error);
 
 typedef struct GpuOptions {
-    const char *device; /* an index or part of a name; null for LODESTONE_DEVICE, else the best */
+    const char *device; /* as --device takes it; null for LODESTONE_DEVICE, else the best */
     bool require_gpu;
     double timeout;           /* seconds that one submission may take; 0 for GPU_DEFAULT_TIMEOUT */
     const Reporter *reporter; /* its context must outlive the Gpu */

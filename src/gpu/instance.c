@@ -11,8 +11,9 @@
     "install your GPU's Vulkan driver, or mesa-vulkan-drivers to run on the CPU (in a container, " \
     "NVIDIA's driver also needs libegl1 and the other glvnd libraries)"
 
-/* Mesa's device-select layer looks for a display, and prints errors where there is none. This runs
- * before main because the environment cannot be changed once there are threads. */
+/* Mesa's device-select layer looks for a display, and prints errors where there is none; choice.c
+ * follows its variable instead. This runs before main because the environment cannot be changed
+ * once there are threads. */
 __attribute__((constructor)) static void disable_device_select_layer(void) {
     setenv("NODEVICE_SELECT", "1", 0);
 }
@@ -77,8 +78,11 @@ static Status find_devices(Instance *instance, Error *error) {
     if (result == VK_ERROR_INITIALIZATION_FAILED || (result == VK_SUCCESS && count == 0))
         return error_set(error, STATUS_DEVICE, "no Vulkan device was found; " DRIVER_ADVICE);
     TRY(vulkan_check(result, "list the Vulkan devices", error));
-    for (uint32_t i = 0; i < count; i++)
-        instance->infos[i] = select_describe(instance->devices[i], i);
+    uint64_t host_memory = select_host_memory();
+    for (uint32_t i = 0; i < count; i++) {
+        instance->infos[i] = select_describe(instance->devices[i], i, host_memory);
+        TRY(select_locate(instance->devices[i], &instance->infos[i], error));
+    }
     instance->device_count = count;
     return STATUS_OK;
 }

@@ -153,9 +153,12 @@ static inline Status vulkan_check(VkResult result, const char *action, Error *er
 }
 
 /* select.c */
-GpuInfo select_describe(VkPhysicalDevice device, unsigned index);
-Status select_device(const Instance *instance, const GpuOptions *options, size_t *index,
-                     Error *error);
+uint64_t select_host_memory(void);
+GpuInfo select_describe(VkPhysicalDevice device, unsigned index, uint64_t host_memory);
+
+/* Adds the UUID and the PCI address. */
+Status select_locate(VkPhysicalDevice device, GpuInfo *info, Error *error);
+Status select_device(Instance *instance, const GpuOptions *options, size_t *index, Error *error);
 
 /* device.c: between these two the calling thread treats subnormals as zero. A CPU driver's threads
  * inherit that when they start, and its compiler folds constants under it. */

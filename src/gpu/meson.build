@@ -1,9 +1,13 @@
 library_sources += files(
   'batch.c',
   'buffer.c',
+  'choice.c',
   'commands.c',
   'device.c',
+  'grant.c',
   'instance.c',
+  'naming.c',
+  'nvml.c',
   'pipeline.c',
   'reader.c',
   'select.c',

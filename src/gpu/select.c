@@ -1,11 +1,13 @@
 /* What each device is, and which one to use. */
 #include "gpu/internal.h"
 
+#include "base/cgroup.h"
 #include "base/hash.h"
 #include "base/memory.h"
 #include "base/pool.h"
 #include "base/text.h"
 #include "base/tuning.h"
+#include "gpu/choice.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,6 +17,10 @@
 /* lavapipe counts the iterations of all of an invocation's loops, and ends them at this many. */
 enum {
     LAVAPIPE_LOOP_ITERATIONS = 65535
+};
+
+enum {
+    PROGRAM_BYTES = 256 * 1024 * 1024
 };
 
 const char *gpu_kind_name(GpuKind kind) {
@@ -96,7 +102,14 @@ static bool has_addresses(VkPhysicalDevice device) {
     return addresses.bufferDeviceAddress;
 }
 
-GpuInfo select_describe(VkPhysicalDevice device, unsigned index) {
+/* A group's limit also covers the program itself, its compilers and its writers. */
+uint64_t select_host_memory(void) {
+    uint64_t limit = cgroup_memory_limit("");
+    return size_min((uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE),
+                    limit - size_min(limit / 2, PROGRAM_BYTES));
+}
+
+GpuInfo select_describe(VkPhysicalDevice device, unsigned index, uint64_t host_memory) {
     VkPhysicalDeviceFloatControlsProperties floats = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES};
     VkPhysicalDeviceDriverProperties driver = {
@@ -120,6 +133,8 @@ GpuInfo select_describe(VkPhysicalDevice device, unsigned index) {
         .index = index,
         .api_major = VK_API_VERSION_MAJOR(core->apiVersion),
         .api_minor = VK_API_VERSION_MINOR(core->apiVersion),
+        .vendor = core->vendorID,
+        .model = core->deviceID,
         .kind = kind_of(core->deviceType),
         .usable = usable,
         .keeps_special_values = floats.shaderSignedZeroInfNanPreserveFloat32,
@@ -143,66 +158,83 @@ GpuInfo select_describe(VkPhysicalDevice device, unsigned index) {
     info.limits.processors = count_processors(device, &info, driver.driverID);
     info.identity = identity_of(core, &info);
     /* A CPU driver's heap is a nominal figure; what it allocates is the host's memory. */
-    info.limits.memory = info.kind == GPU_CPU
-                             ? (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE)
-                             : largest_local_heap(device);
+    info.limits.memory = info.kind == GPU_CPU ? host_memory : largest_local_heap(device);
+    info.limits.host_memory = host_memory;
     bool capped = driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE || strstr(info.name, "llvmpipe");
     info.limits.loop_iterations =
         (uint32_t)tuning_get("loop_iterations", capped ? LAVAPIPE_LOOP_ITERATIONS : 0);
     return info;
 }
 
-static bool matches(const GpuInfo *info, const char *wanted) {
-    if (!wanted || !wanted[0])
-        return true;
-    /* Longer numbers are parts of names, such as 4090. */
-    if (strlen(wanted) <= 2 && wanted[strspn(wanted, "0123456789")] == '\0')
-        return strtoul(wanted, NULL, 10) == info->index;
-    bool by_alias = strcasecmp(wanted, "lavapipe") == 0 && strstr(info->name, "llvmpipe");
-    return by_alias || strcasestr(info->name, wanted);
+static Status has_extension(VkPhysicalDevice device, const char *name, bool *found, Error *error) {
+    const char *action = "list a device's extensions";
+    uint32_t count;
+    TRY(vulkan_check(vkEnumerateDeviceExtensionProperties(device, NULL, &count, NULL), action,
+                     error));
+    VkExtensionProperties *all = memory_allocate(count + 1, sizeof *all);
+    if (!all)
+        return error_memory(error);
+    Status status = vulkan_check(vkEnumerateDeviceExtensionProperties(device, NULL, &count, all),
+                                 action, error);
+    *found = false;
+    for (uint32_t i = 0; status == STATUS_OK && i < count; i++)
+        *found |= strcmp(all[i].extensionName, name) == 0;
+    memory_free(all);
+    return status;
 }
 
-static int best_match(const Instance *instance, const char *wanted) {
-    const GpuInfo *best = NULL;
-    for (size_t i = 0; i < instance->device_count; i++) {
-        const GpuInfo *info = &instance->infos[i];
-        if (info->usable && matches(info, wanted) &&
-            (!best || info->kind > best->kind ||
-             (info->kind == best->kind && info->limits.memory > best->limits.memory)))
-            best = info;
-    }
-    return best ? (int)best->index : -1;
+static void spell_uuid(const uint8_t bytes[VK_UUID_SIZE], char *to) {
+    if (memcmp(bytes, (uint8_t[VK_UUID_SIZE]){0}, VK_UUID_SIZE) == 0)
+        return;
+    for (size_t i = 0; i < VK_UUID_SIZE; i++)
+        to += snprintf(to, 4, "%s%02x", i >= 4 && i <= 10 && i % 2 == 0 ? "-" : "", bytes[i]);
 }
 
-Status select_device(const Instance *instance, const GpuOptions *options, size_t *index,
-                     Error *error) {
-    const char *wanted = options->device ? options->device : getenv("LODESTONE_DEVICE");
-    bool chosen = wanted && wanted[0];
-    int best = best_match(instance, wanted);
-    if (best < 0 && chosen)
-        return error_set(error, STATUS_DEVICE,
-                         "%s: no usable device matches \"%s\"; `lodestone devices` lists them",
-                         options->device ? "--device" : "LODESTONE_DEVICE", wanted);
-    if (best < 0)
-        return error_set(error, STATUS_DEVICE, "no device has Vulkan 1.1; update its driver");
-    const GpuInfo *info = &instance->infos[best];
-    if (info->kind == GPU_CPU && options->require_gpu)
-        return error_set(error, STATUS_DEVICE,
-                         "--require-gpu: %s is a CPU driver; `lodestone devices` lists the devices",
-                         info->name);
-    if (info->kind == GPU_CPU && !chosen)
-        report(options->reporter, REPORT_NOTE, "no GPU found; running on the CPU with %s",
-               info->name);
-    *index = (size_t)best;
+Status select_locate(VkPhysicalDevice device, GpuInfo *info, Error *error) {
+    if (!info->usable)
+        return STATUS_OK;
+    bool on_bus;
+    TRY(has_extension(device, VK_EXT_PCI_BUS_INFO_EXTENSION_NAME, &on_bus, error));
+    VkPhysicalDevicePCIBusInfoPropertiesEXT bus = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PCI_BUS_INFO_PROPERTIES_EXT};
+    VkPhysicalDeviceIDProperties ids = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES,
+                                        on_bus ? &bus : NULL};
+    VkPhysicalDeviceProperties2 all = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &ids};
+    vkGetPhysicalDeviceProperties2(device, &all);
+    spell_uuid(ids.deviceUUID, info->uuid);
+    if (on_bus)
+        snprintf(info->pci, sizeof info->pci, "%04x:%02x:%02x.%x", bus.pciDomain, bus.pciBus & 0xff,
+                 bus.pciDevice & 0xff, bus.pciFunction & 0xf);
     return STATUS_OK;
 }
 
-Status gpu_list(GpuInfo devices[GPU_MAX_DEVICES], size_t *count, int *best, Error *error) {
+Status select_device(Instance *instance, const GpuOptions *options, size_t *index, Error *error) {
+    Wishes wishes = {
+        .device = options->device ? options->device : getenv("LODESTONE_DEVICE"),
+        .device_source = options->device ? "--device" : "LODESTONE_DEVICE",
+        .cuda = getenv("CUDA_VISIBLE_DEVICES"),
+        .rocr = getenv("ROCR_VISIBLE_DEVICES"),
+        .slurm_job = getenv("SLURM_JOB_ID"),
+        .slurm_gpus = getenv("SLURM_GPUS_ON_NODE"),
+        .mesa = getenv("MESA_VK_DEVICE_SELECT"),
+        .require_gpu = options->require_gpu,
+    };
+    if (choice_counts_gpus(wishes.cuda))
+        nvml_read_order(&wishes.nvidia);
+    return choice_make(instance->infos, instance->device_count, &wishes, options->reporter, index,
+                       error);
+}
+
+Status gpu_list(GpuList *list, Error *error) {
+    *list = (GpuList){.best = -1};
     Instance instance = {0};
     Status status = instance_create(&instance, error);
-    memcpy(devices, instance.infos, instance.device_count * sizeof *devices);
-    *count = instance.device_count;
-    *best = best_match(&instance, getenv("LODESTONE_DEVICE"));
+    size_t index;
+    if (status == STATUS_OK &&
+        select_device(&instance, &(GpuOptions){0}, &index, &list->refusal) == STATUS_OK)
+        list->best = (int)index;
+    memcpy(list->devices, instance.infos, instance.device_count * sizeof *list->devices);
+    list->count = instance.device_count;
     instance_destroy(&instance);
     return status;
 }

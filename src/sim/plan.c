@@ -299,7 +299,10 @@ static void choose_batches(const GpuInfo *device, Plan *plan) {
     plan->birth_rows = (uint32_t)size_min(groups * schedule->options.group_size, MOST_BIRTH_ROWS);
 
     uint64_t rows = resources_row_bytes(&plan->resources, plan->peak_rows, plan->capacity);
-    uint64_t spare = device->limits.memory - size_min(device->limits.memory, rows);
+    uint64_t memory = device->kind == GPU_INTEGRATED
+                          ? size_min(device->limits.memory, device->limits.host_memory)
+                          : device->limits.memory;
+    uint64_t spare = memory - size_min(memory, rows);
     plan->snapshot_bytes =
         tuning_get("snapshot_bytes", size_min(spare / 8, (cpu ? 256ULL : 8192ULL) * MEBIBYTE));
 }

@@ -102,7 +102,8 @@ static Status set_up(Sim *sim, Error *error) {
     TRY(parallel_create(engine->gpu, &engine->parallel, error));
     TRY(buffers_init(&engine->buffers, error));
     TRY(tables_init(&sim->tables, error));
-    TRY(snapshots_create(engine, sim->options.snapshots, &sim->snapshots, error));
+    TRY(snapshots_create(engine, sim->options.snapshots, sim->options.reporter, &sim->snapshots,
+                         error));
     TRY(emitter_init(&sim->emitter, error));
     TRY(tables_send_attractors_meshes(&sim->tables, error));
     TRY(emitter_sample_attractors(&sim->emitter, sim->tables.attractor_offsets, error));

@@ -28,6 +28,7 @@ typedef struct Snapshot {
 
 struct Snapshots {
     const Engine *engine;
+    const Reporter *reporter;
     uint64_t chunk_bytes;
     uint64_t copy_bytes; /* that a new copy gets */
     size_t copy_count;   /* the first so many snapshots may have one */
@@ -37,6 +38,8 @@ struct Snapshots {
     atomic_size_t readers_made;
     Pool *allocator;
     bool allocating; /* a snapshot is held meanwhile */
+    bool refused;    /* the last copy that was asked for */
+    bool gave_up;    /* on copies, for good */
     pthread_mutex_t lock;
     pthread_cond_t released;
     double seconds;

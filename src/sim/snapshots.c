@@ -14,12 +14,14 @@ enum {
     FEWEST_GROWN_COPIES = 10,
 };
 
-Status snapshots_create(const Engine *engine, size_t most, Snapshots **snapshots, Error *error) {
+Status snapshots_create(const Engine *engine, size_t most, const Reporter *reporter,
+                        Snapshots **snapshots, Error *error) {
     size_t count = most + 1; /* one is being filled while the others are written */
     Snapshots *ring = *snapshots = memory_allocate(1, sizeof(Snapshots) + count * sizeof(Snapshot));
     if (!ring)
         return error_memory(error);
     ring->engine = engine;
+    ring->reporter = reporter;
     ring->count = count;
     uint64_t frame_bytes =
         engine->plan.peak_rows * (engine->program->layout.state.words + 1) * sizeof(uint32_t);
@@ -82,16 +84,25 @@ void snapshots_wait_for_rows(Snapshots *snapshots) {
 
 static void drop_copy(Snapshots *ring, Snapshot *snapshot) {
     gpu_buffer_destroy(ring->engine->gpu, snapshot->copy);
+    pthread_mutex_lock(&ring->lock);
     ring->held_bytes -= snapshot->copy_bytes;
+    pthread_mutex_unlock(&ring->lock);
     snapshot->copy = NULL;
     snapshot->copy_bytes = 0;
+}
+
+static void drop_spare_copies(Snapshots *ring) {
+    for (size_t i = ring->copy_count; i < ring->count; i++) {
+        wait_for(ring, &ring->items[i]);
+        drop_copy(ring, &ring->items[i]);
+    }
 }
 
 /* Allocating can take as long as writing, so copies are sized well ahead of a frame
  * that grows, as long as the plan then still allows several. It may allow none. */
 static void size_copies(Snapshots *ring, uint64_t rows, uint64_t row_bytes, uint64_t extra_bytes) {
     const Plan *plan = &ring->engine->plan;
-    if (rows * row_bytes + extra_bytes <= ring->copy_bytes)
+    if (ring->gave_up || rows * row_bytes + extra_bytes <= ring->copy_bytes)
         return;
     uint64_t affordable =
         plan->snapshot_bytes / size_min(ring->count, FEWEST_GROWN_COPIES) / row_bytes;
@@ -105,33 +116,50 @@ static void size_copies(Snapshots *ring, uint64_t rows, uint64_t row_bytes, uint
     /* One copy would gain only the time to simulate a frame, which is far less than writing it. */
     if (ring->copy_count < 2 || ring->copy_bytes > largest)
         ring->copy_count = 0;
-    for (size_t i = ring->copy_count; i < ring->count; i++) {
-        wait_for(ring, &ring->items[i]);
-        drop_copy(ring, &ring->items[i]);
-    }
+    drop_spare_copies(ring);
 }
 
 static Status allocate_copy(void *argument, Error *error) {
     Snapshot *snapshot = argument;
     Snapshots *ring = snapshot->ring;
+    (void)error;
     Status status =
-        gpu_buffer_create(ring->engine->gpu, snapshot->copy_bytes, &snapshot->copy, error);
+        gpu_buffer_create(ring->engine->gpu, snapshot->copy_bytes, &snapshot->copy, &(Error){0});
     pthread_mutex_lock(&ring->lock);
     snapshot->copy_bytes = snapshot->copy ? snapshot->copy_bytes : 0;
+    ring->held_bytes += snapshot->copy_bytes;
+    ring->peak_bytes = size_max(ring->peak_bytes, ring->held_bytes);
+    ring->refused = status != STATUS_OK;
     snapshot->held = ring->allocating = false;
     pthread_cond_broadcast(&ring->released);
     pthread_mutex_unlock(&ring->lock);
-    return status;
+    return STATUS_OK;
 }
 
+/* Others use the device's memory too, and the particles may yet need what the copies hold. */
+static void give_up_copies(Snapshots *ring, Snapshot *claimed) {
+    pthread_mutex_lock(&ring->lock);
+    claimed->held = ring->allocating = false;
+    pthread_mutex_unlock(&ring->lock);
+    ring->gave_up = true;
+    ring->copy_count = 0;
+    drop_spare_copies(ring);
+    report(ring->reporter, REPORT_NOTE,
+           "the device has no memory for copies of frames, so the simulation waits for each to be "
+           "written");
+}
+
+/* Gives none if the device has refused one. */
 static Status claim_copy(Snapshots *ring, uint64_t bytes, Snapshot **claimed, Error *error) {
     Snapshot *snapshot;
     while ((snapshot = claim(ring, ring->copy_count, bytes))->copy_bytes < bytes) {
+        if (ring->refused) {
+            give_up_copies(ring, snapshot);
+            return STATUS_OK;
+        }
         drop_copy(ring, snapshot);
         snapshot->in_place = false;
         snapshot->copy_bytes = ring->copy_bytes;
-        ring->held_bytes += ring->copy_bytes;
-        ring->peak_bytes = size_max(ring->peak_bytes, ring->held_bytes);
         TRY(pool_submit(ring->allocator, allocate_copy, snapshot, error));
     }
     *claimed = snapshot;
@@ -164,12 +192,12 @@ static Status take_columns(Snapshots *snapshots, const SnapshotRequest *request,
     }
     if (!request->in_place)
         size_copies(snapshots, request->info.count, row_bytes, 0);
-    bool in_place = request->in_place || snapshots->copy_count == 0;
-    Snapshot *snapshot;
+    Snapshot *snapshot = NULL;
+    if (!request->in_place && snapshots->copy_count > 0)
+        TRY(claim_copy(snapshots, request->info.count * row_bytes, &snapshot, error));
+    bool in_place = !snapshot;
     if (in_place)
         snapshot = claim(snapshots, snapshots->count, 0);
-    else
-        TRY(claim_copy(snapshots, request->info.count * row_bytes, &snapshot, error));
     snapshot->in_place = in_place;
     snapshot->source = (FrameSource){request->info, snapshot_scan};
     memcpy(snapshot->columns, columns, sizeof columns);
@@ -206,8 +234,10 @@ static Status take_packed(Snapshots *ring, const SnapshotRequest *request, Frame
     if (work_bytes == 0 || ring->copy_count == 0 ||
         ring->copy_bytes > gpu_info(engine->gpu)->limits.storage_bytes)
         return STATUS_OK;
-    Snapshot *snapshot;
+    Snapshot *snapshot = NULL;
     TRY(claim_copy(ring, rows * size.row_bytes + size.extra_bytes, &snapshot, error));
+    if (!snapshot)
+        return STATUS_OK;
     snapshot->in_place = false;
     snapshot->source = (FrameSource){request->info, .packed = &SNAPSHOT_PACKED};
     *source = &snapshot->source;

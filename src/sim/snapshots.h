@@ -5,7 +5,8 @@
  * Where its reader allows, the copy is not of the columns but of a file's rows; see packer.h.
  *
  * A copy may take longer to allocate than a frame to simulate. So copies are made on another
- * thread, one at a time and only when none is free, and a frame takes whichever is free first. */
+ * thread, one at a time and only when none is free, and a frame takes whichever is free first. If
+ * the device refuses one, all are given back, and frames are read in place from then on. */
 #pragma once
 
 #include "sim/engine.h"
@@ -13,7 +14,8 @@
 
 typedef struct Snapshots Snapshots;
 
-Status snapshots_create(const Engine *engine, size_t most, Snapshots **snapshots, Error *error);
+Status snapshots_create(const Engine *engine, size_t most, const Reporter *reporter,
+                        Snapshots **snapshots, Error *error);
 
 /* Accepts null. */
 void snapshots_destroy(Snapshots *snapshots);
@@ -39,5 +41,5 @@ void snapshots_drain(Snapshots *snapshots);
 /* Seconds spent fetching, over all threads, and the most memory held for staging. */
 void snapshots_totals(Snapshots *snapshots, double *seconds, uint64_t *bytes);
 
-/* Waits for a copy that is being made. A failure may else go unseen, if another came free first. */
+/* Waits for a copy that is being made. */
 Status snapshots_settle(Snapshots *snapshots, Error *error);

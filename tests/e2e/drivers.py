@@ -10,7 +10,9 @@ KNOWN_LEAKS = Path(__file__).resolve().with_name("lavapipe26.supp")
 
 
 def _only(manifest):
-    return {"VK_DRIVER_FILES": str(manifest), "VK_ICD_FILENAMES": str(manifest)}
+    # With the GPUs' drivers hidden, a GPU that these name would be missed.
+    no_gpu = {"CUDA_VISIBLE_DEVICES": "", "ROCR_VISIBLE_DEVICES": ""}
+    return {"VK_DRIVER_FILES": str(manifest), "VK_ICD_FILENAMES": str(manifest)} | no_gpu
 
 
 def _system_lavapipe():

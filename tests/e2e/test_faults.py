@@ -43,10 +43,13 @@ KINDS = {
     "exhausted": ({0, 3}, "out of memory"),
     "file": ({0, 2, 4}, "Input/output error"),
     "disk": ({0, 4}, "No space left on device"),
-    "vulkan": ({3}, "out of device memory|no Vulkan loader"),
+    "vulkan": ({0, 3}, "out of device memory|no Vulkan loader"),
     "lost": ({3}, "the device was lost"),
     "silent": ({3}, "the device was lost"),
 }
+BUFFER_CALLS = (
+    "vkCreateBuffer vkAllocateMemory vkBindBufferMemory vkMapMemory vkCreateBufferView".split()
+)
 
 
 @pytest.fixture
@@ -98,6 +101,8 @@ def sweep(lodestone, kind, arguments, samples, prepare, env=None):
         print(f"{kind}:{number} of {total}, in {call}: exit {result.code}: {result.stderr}")
         assert result.code in (codes if call else {0})
         assert result.json["exit_code"] == result.code
+        if kind == "vulkan" and call and result.code == 0:
+            assert call in BUFFER_CALLS, "only a copy of a frame can be done without"
         if result.code != 0:
             failures += 1
             assert len(re.findall("^error: ", result.stderr, re.MULTILINE)) == 1
@@ -144,6 +149,20 @@ def test_a_bake_of_packed_frames_fails_cleanly_and_resumes(lodestone, kind):
     whole = contents(out)
     for result in sweep(lodestone, kind, RUN, 2, remover(out), tuning(pack_rows=1, staging=1)):
         assert_resumes(lodestone, result, whole)
+
+
+@pytest.mark.parametrize(
+    "settings", [{}, {"pack_rows": 1, "staging": 1}], ids=["columns", "packed"]
+)
+def test_a_bake_does_without_copies_of_frames_that_are_refused(lodestone, settings):
+    lodestone.write("scene.json", SCENE | {"output": SCENE["output"] | {"formats": ["ply"]}})
+    out = lodestone.folder / "out"
+    lodestone(*RUN)
+    whole = contents(out)
+    shutil.rmtree(out)
+    result = lodestone(*RUN, env=tuning(**settings) | {"LODESTONE_FAULT": "crowded:1"})
+    assert result.stderr.count("no memory for copies of frames") == 1
+    assert contents(out) == whole
 
 
 @pytest.mark.parametrize("kind", ["memory", "file"])

@@ -1,7 +1,11 @@
 /* Vulkan's calls, through volk's table. "vulkan" fails one call for lack of memory. From the chosen
- * submission on, "lost" reports a lost device, and "silent" drops the work but reports success. */
+ * submission on, "lost" reports a lost device, and "silent" drops the work but reports success.
+ * "crowded" refuses the buffers that other threads ask for, which are copies of frames. */
 #include "fault.h"
 
+#include "gpu/gpu.h"
+
+#include <unistd.h>
 #include <volk.h>
 
 /* Every call that src/gpu makes and that can fail. */
@@ -10,6 +14,7 @@
     CALL(vkCreateInstance, (const VkInstanceCreateInfo *a, const VkAllocationCallbacks *b, VkInstance *c), (a, b, c))
 #define INSTANCE_CALLS(CALL) \
     CALL(vkCreateDebugUtilsMessengerEXT, (VkInstance a, const VkDebugUtilsMessengerCreateInfoEXT *b, const VkAllocationCallbacks *c, VkDebugUtilsMessengerEXT *d), (a, b, c, d)) \
+    CALL(vkEnumerateDeviceExtensionProperties, (VkPhysicalDevice a, const char *b, uint32_t *c, VkExtensionProperties *d), (a, b, c, d)) \
     CALL(vkEnumeratePhysicalDevices, (VkInstance a, uint32_t *b, VkPhysicalDevice *c), (a, b, c)) \
     CALL(vkCreateDevice, (VkPhysicalDevice a, const VkDeviceCreateInfo *b, const VkAllocationCallbacks *c, VkDevice *d), (a, b, c, d))
 #define DEVICE_CALLS(CALL) \
@@ -89,5 +94,14 @@ void __wrap_volkLoadDevice(VkDevice device) {
     DEVICE_CALLS(INSTALL)
     vkQueueSubmit = submit;
     vkWaitForFences = wait;
+}
+
+Status __real_gpu_buffer_create(Gpu *gpu, uint64_t size, GpuBuffer **buffer, Error *error),
+    __wrap_gpu_buffer_create(Gpu *gpu, uint64_t size, GpuBuffer **buffer, Error *error);
+Status __wrap_gpu_buffer_create(Gpu *gpu, uint64_t size, GpuBuffer **buffer, Error *error) {
+    if (gettid() == getpid() || !fault_persists("crowded", "gpu_buffer_create"))
+        return __real_gpu_buffer_create(gpu, size, buffer, error);
+    *buffer = NULL;
+    return error_set(error, STATUS_DEVICE, "out of device memory");
 }
 /* NOLINTEND(*-reserved-identifier,cert-dcl*,bugprone-macro-parentheses) */

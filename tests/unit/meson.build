@@ -3,6 +3,8 @@ unit_tests = [
   'bake',
   'barriers',
   'base',
+  'cgroup',
+  'choice',
   'frame',
   'dialect',
   'edits',
@@ -27,6 +29,7 @@ unit_tests = [
 
 # Functions of the library that a test replaces with its own.
 wrapped = {
+  'cgroup': ['cgroup_memory_limit'],
   'submissions': ['engine_compile', 'gpu_busy_seconds', 'gpu_dispatch', 'gpu_finish', 'gpu_info'],
 }
 

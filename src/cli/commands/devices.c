@@ -11,9 +11,14 @@ typedef struct ExactMath {
     Error refusal; /* its status is STATUS_OK if the device passes */
 } ExactMath;
 
+/* The self-test would run on another job's GPU. */
+static bool may_examine(const GpuInfo *device) {
+    return device->usable && !device->withheld;
+}
+
 /* A device that fails is still listed, so only a failure of the host comes back. */
 static Status examine(const GpuInfo *device, ExactMath *exact, Error *error) {
-    if (!device->usable || selftest_recall(device, &exact->ways))
+    if (!may_examine(device) || selftest_recall(device, &exact->ways))
         return STATUS_OK;
     char index[16];
     snprintf(index, sizeof index, "%u", device->index);
@@ -60,14 +65,17 @@ static void write_device(JsonWriter *json, const GpuInfo *device, const ExactMat
     json_write_string(json, "driver", device->driver);
     json_write_string(json, "driver_version", device->driver_version);
     json_write_string(json, "identity", hash_label(device->identity).string);
+    json_write_string(json, "uuid", device->uuid[0] ? device->uuid : NULL);
+    json_write_string(json, "pci_address", device->pci[0] ? device->pci : NULL);
     json_begin_array(json, "vulkan", JSON_INLINE);
     json_write_integer(json, NULL, device->api_major);
     json_write_integer(json, NULL, device->api_minor);
     json_end_array(json);
     json_write_integer(json, "memory_bytes", (int64_t)device->limits.memory);
     json_write_bool(json, "usable", device->usable);
+    json_write_bool(json, "withheld", device->withheld);
     json_write_bool(json, "default", is_default);
-    if (device->usable)
+    if (may_examine(device))
         write_exact_math(json, exact);
     json_end_object(json);
 }
@@ -75,51 +83,52 @@ static void write_device(JsonWriter *json, const GpuInfo *device, const ExactMat
 static void print_device(const Cli *cli, const GpuInfo *device, const ExactMath *exact,
                          bool is_default) {
     cli_print(cli, "%u: %s%s%s\n   %s, %s, Vulkan %u.%u, %s %s\n", device->index, device->name,
-              is_default ? " (default)" : "",
+              is_default         ? " (default)"
+              : device->withheld ? " (not given to this job)"
+                                 : "",
               device->usable ? "" : " (unusable: needs Vulkan 1.1 and a compute queue)",
               gpu_kind_name(device->kind), text_size_label(device->limits.memory).string,
               device->api_major, device->api_minor, device->driver, device->driver_version);
-    if (device->usable)
+    if (device->uuid[0] || device->pci[0])
+        cli_print(cli, "   UUID %s, PCI address %s\n", device->uuid[0] ? device->uuid : "none",
+                  device->pci[0] ? device->pci : "none");
+    if (may_examine(device))
         print_exact_math(cli, exact);
 }
 
-static Status list(Cli *cli, const GpuInfo *devices, ExactMath *exact, size_t count, int best,
-                   Error *error) {
-    for (size_t i = 0; i < count; i++) {
-        TRY(examine(&devices[i], &exact[i], error));
-        print_device(cli, &devices[i], &exact[i], (int)i == best);
+static Status show(Cli *cli, const GpuList *list, ExactMath *exact, Error *error) {
+    for (size_t i = 0; i < list->count; i++) {
+        TRY(examine(&list->devices[i], &exact[i], error));
+        print_device(cli, &list->devices[i], &exact[i], (int)i == list->best);
     }
     if (cli->json) {
         json_begin_array(cli->json, "devices", JSON_LINES);
-        for (size_t i = 0; i < count; i++)
-            write_device(cli->json, &devices[i], &exact[i], (int)i == best);
+        for (size_t i = 0; i < list->count; i++)
+            write_device(cli->json, &list->devices[i], &exact[i], (int)i == list->best);
         json_end_array(cli->json);
     }
     return STATUS_OK;
 }
 
 static Status run(Cli *cli, Error *error) {
-    GpuInfo devices[GPU_MAX_DEVICES];
-    size_t count;
-    int best;
-    TRY(gpu_list(devices, &count, &best, error));
+    GpuList list;
+    TRY(gpu_list(&list, error));
     ExactMath *exact = memory_allocate(GPU_MAX_DEVICES, sizeof *exact);
-    Status status = exact ? list(cli, devices, exact, count, best, error) : error_memory(error);
+    Status status = exact ? show(cli, &list, exact, error) : error_memory(error);
     memory_free(exact);
     TRY(status);
-    if (best < 0)
-        return error_set(error, STATUS_DEVICE,
-                         "no usable Vulkan device; install your GPU's Vulkan driver, or "
-                         "mesa-vulkan-drivers to run on the CPU");
-    return STATUS_OK;
+    if (list.best < 0)
+        *error = list.refusal;
+    return list.refusal.status;
 }
 
 const Command COMMAND_DEVICES = {
     .name = "devices",
     .summary = "List the Vulkan devices",
-    .description = "Lists the devices that can simulate, and marks the one used when neither "
+    .description = "Lists the devices that can simulate, with their UUIDs and PCI addresses. Marks "
+                   "those that a scheduler did not give to this job, and the one used when neither "
                    "--device nor LODESTONE_DEVICE chooses. Says how each does exact math, which "
                    "takes a self-test the first time. Exits with 3 if none is usable.",
-    .examples = {{"lodestone devices", "See which index to give --device"}},
+    .examples = {{"lodestone devices", "See what to give --device"}},
     .run = run,
 };
