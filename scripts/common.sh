@@ -8,7 +8,7 @@ fi
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 export LODESTONE_DEPS=${LODESTONE_DEPS:-$PWD/.deps}
 
-# Debian 12's names. Every build needs these, and the last two are what it takes to run.
+# The names in Debian 12 and 13. Every build needs these, and the last two are what it takes to run.
 BUILD_PACKAGES=(
     gcc libc6-dev meson ninja-build pkg-config python3
     libvulkan-dev libvulkan-volk-dev libshaderc-dev glslang-dev spirv-tools spirv-headers
@@ -17,6 +17,10 @@ BUILD_PACKAGES=(
 )
 # For the modules that read OpenVDB, EXR and JPEG. libopenvdb-dev needs Boost, and does not say so.
 MODULE_PACKAGES=(g++ libopenvdb-dev libboost-dev libtbb-dev libopenexr-dev libjpeg-dev)
+# shellcheck disable=SC2034 # for scripts/fuzz, and for scripts/test to ask for with the rest
+FUZZ_PACKAGES=(clang libclang-rt-dev llvm)
+# Older ones do not do.
+declare -A LEAST_VERSIONS=([meson]=1.0 [python3]=3.11 [libopenexr-dev]=3)
 
 say() {
     printf '==> %s\n' "$*"
@@ -43,21 +47,46 @@ as_root() {
     fi
 }
 
+# Usage: shortfall installed|candidate PACKAGE. Prints why that version will not do, if it will not.
+shortfall() {
+    local version least=${LEAST_VERSIONS[$2]:-0}
+    if [ "$1" = installed ]; then
+        version=$(dpkg-query -W -f '${db:Status-Abbrev} ${Version}\n' "$2" 2>/dev/null |
+            awk '$1 ~ /^[ih]i/ { print $2; exit }') || true
+    else
+        version=$(LC_ALL=C apt-cache policy "$2" | awk '$1 == "Candidate:" && !n++ { print $2 }')
+    fi
+    if [ "${version:-(none)}" = "(none)" ]; then
+        echo "$2 is not available"
+    elif dpkg --compare-versions "${version#*:}" lt "$least"; then
+        echo "$2 is $version, and $least or later is needed"
+    fi
+}
+
+# Usage: refuse_system SHORTFALLS
+refuse_system() {
+    fail "nothing was installed, because this system's packages fall short:
+    ${1//$'\n'/$'\n'    }
+Run this in Debian 12 or 13 instead: in a container, or in a folder that debootstrap fills, as
+docs/installing.md shows. The tarball that scripts/package makes there also runs on this system."
+}
+
 # Usage: need_packages [PACKAGE...], beside those that every build needs.
 need_packages() {
-    local package missing=()
+    local package shortfalls missing=()
     if ! command -v apt-get >/dev/null; then
         say "Without apt-get, nothing is installed. This needs your system's equivalents of:"
         echo "${BUILD_PACKAGES[*]} ${MODULE_PACKAGES[*]} $*" | fold -s
         return
     fi
     for package in "${BUILD_PACKAGES[@]}" "${MODULE_PACKAGES[@]}" "$@"; do
-        [[ $(dpkg-query -W -f '${db:Status-Abbrev}' "$package" 2>/dev/null) == *ii* ]] ||
-            missing+=("$package")
+        [ -z "$(shortfall installed "$package")" ] || missing+=("$package")
     done
     [ ${#missing[@]} -gt 0 ] || return 0
-    say "Installing with apt-get: ${missing[*]}"
     as_root apt-get update -qq
+    shortfalls=$(for package in "${missing[@]}"; do shortfall candidate "$package"; done)
+    [ -z "$shortfalls" ] || refuse_system "$shortfalls"
+    say "Installing with apt-get: ${missing[*]}"
     as_root env DEBIAN_FRONTEND=noninteractive \
         apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
 }
@@ -72,6 +101,32 @@ need_python() {
         cp tests/requirements.txt "$venv/installed.txt"
     fi
     PATH=$venv/bin:$PATH
+}
+
+# Usage: install_from_conda_forge FOLDER SIZE SCRATCH PACKAGE...
+# Without micromamba it uses py-rattler, the conda project's own installer, from PyPI.
+install_from_conda_forge() {
+    local folder=$1 size=$2 scratch=$3
+    shift 3
+    say "Installing from conda-forge into $folder (about $size): $*"
+    rm -rf "$folder"
+    if command -v micromamba >/dev/null; then
+        micromamba create --quiet --yes --prefix "$folder" --override-channels -c conda-forge "$@"
+        return
+    fi
+    python3 -m venv "$scratch/venv" || fail "that needs micromamba, or python3-venv"
+    "$scratch/venv/bin/pip" install --quiet --disable-pip-version-check py-rattler
+    "$scratch/venv/bin/python" - "$folder" "$scratch/packages" "$@" <<'PYTHON'
+import asyncio, os, pathlib, sys, rattler
+
+async def install(prefix, cache, *packages):
+    machine = rattler.VirtualPackage.detect(rattler.VirtualPackageOverrides.from_env())
+    records = await rattler.solve(["conda-forge"], packages, virtual_packages=machine)
+    await rattler.install(records, prefix, cache_dir=pathlib.Path(cache), show_progress=False)
+
+asyncio.run(install(*sys.argv[1:]))
+os._exit(0)  # rattler's threads can crash Python 3.13 while it shuts down
+PYTHON
 }
 
 # Shows a command's output only if it fails.

@@ -47,9 +47,7 @@ KINDS = {
     "lost": ({3}, "the device was lost"),
     "silent": ({3}, "the device was lost"),
 }
-BUFFER_CALLS = (
-    "vkCreateBuffer vkAllocateMemory vkBindBufferMemory vkMapMemory vkCreateBufferView".split()
-)
+BUFFER_CALLS = r"vk(CreateBuffer(View)?|(Allocate|BindBuffer|Map)Memory)"
 
 
 @pytest.fixture
@@ -102,7 +100,7 @@ def sweep(lodestone, kind, arguments, samples, prepare, env=None):
         assert result.code in (codes if call else {0})
         assert result.json["exit_code"] == result.code
         if kind == "vulkan" and call and result.code == 0:
-            assert call in BUFFER_CALLS, "only a copy of a frame can be done without"
+            assert re.fullmatch(BUFFER_CALLS, call), "only a copy of a frame can be done without"
         if result.code != 0:
             failures += 1
             assert len(re.findall("^error: ", result.stderr, re.MULTILINE)) == 1

@@ -4,8 +4,10 @@
 #include "base/memory.h"
 #include "gpu/choice.h"
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): a string in them could not fill an array. */
 #define DEVICE(name_, kind_, vendor_, uuid_, pci_)                                                 \
     { .name = name_, .kind = kind_, .vendor = vendor_, .uuid = uuid_, .pci = pci_, .usable = true }
+/* NOLINTEND(bugprone-macro-parentheses) */
 #define H100(uuid, pci) DEVICE("NVIDIA H100", GPU_DISCRETE, VENDOR_NVIDIA, uuid, pci)
 #define RADEON(uuid, pci) DEVICE("AMD Radeon", GPU_DISCRETE, VENDOR_AMD, uuid, pci)
 #define INTEL DEVICE("Intel UHD", GPU_INTEGRATED, 0x8086, "86800000-01", "0000:00:02.0")
