@@ -74,6 +74,7 @@ static Status drive(const WalkOptions *options, Pool *pool, Error *error) {
 Status walk_frames(const WalkOptions *options, Error *error) {
     Pool *pool;
     TRY(pool_create(options->threads, &pool, error));
+    sim_expect_snapshots(options->sim, frame_list_size(options->frames));
     Status status = drive(options, pool, error);
     if (status == STATUS_OK) {
         sim_drain_snapshots(options->sim);

@@ -287,6 +287,10 @@ Status sim_save(Sim *sim, SavedRun *saved, Error *error) {
     return take(sim, &request, false, &saved->columns, error);
 }
 
+void sim_expect_snapshots(Sim *sim, uint64_t frames) {
+    snapshots_expect(sim->snapshots, frames);
+}
+
 void sim_drain_snapshots(Sim *sim) {
     snapshots_drain(sim->snapshots);
 }

@@ -66,6 +66,9 @@ void sim_release_snapshot(FrameSource *source);
 /* After the last snapshot: waits for other threads to release them, and frees each in its turn. */
 void sim_drain_snapshots(Sim *sim);
 
+/* Before the first snapshot: says how many there will be, which may make them quicker to read. */
+void sim_expect_snapshots(Sim *sim, uint64_t frames);
+
 typedef struct SimTotals {
     double compile;   /* seconds making SPIR-V and pipelines, and on the self-test */
     double simulate;  /* seconds stepping, by the device's clock */

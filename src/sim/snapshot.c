@@ -3,6 +3,11 @@
 
 #include "base/clock.h"
 #include "base/stop.h"
+#include "base/tuning.h"
+
+enum {
+    BUSY_ROWS = 2 * 1000 * 1000 /* frames of so many keep every writer at work */
+};
 
 /* Pinning its memory takes milliseconds, which the simulation need not wait for. */
 static Status make_reader(Snapshot *snapshot, Error *error) {
@@ -12,6 +17,20 @@ static Status make_reader(Snapshot *snapshot, Error *error) {
     ring->readers_made++;
     return gpu_reader_create(ring->engine->gpu, SNAPSHOT_LANES, ring->chunk_bytes,
                              &snapshot->reader, error);
+}
+
+/* Among busy writers it takes ten times as long, and the driver then holds up the simulation too.
+ */
+void snapshots_expect(Snapshots *snapshots, uint64_t frames) {
+    const Engine *engine = snapshots->engine;
+    bool busy = engine->plan.peak_rows >= BUSY_ROWS && frames >= 2 * snapshots->count;
+    if (!tuning_get("early_readers", busy))
+        return;
+    for (size_t i = 0; i < snapshots->count; i++) {
+        snapshots->items[i].ring = snapshots;
+        if (make_reader(&snapshots->items[i], &(Error){0}) != STATUS_OK)
+            return; /* its first scan will try again */
+    }
 }
 
 /* A scan in progress. Chunk n travels in lane n % SNAPSHOT_LANES. */

@@ -20,6 +20,9 @@ Status snapshots_create(const Engine *engine, size_t most, const Reporter *repor
 /* Accepts null. */
 void snapshots_destroy(Snapshots *snapshots);
 
+/* Before the first is taken: says how many will be, which may make them quicker to read. */
+void snapshots_expect(Snapshots *snapshots, uint64_t frames);
+
 typedef struct SnapshotRequest {
     FrameInfo info;
     Slot slots[FRAME_MAX_ATTRIBUTES]; /* where each attribute is; only the id may lack a column */
