@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "spirv/table.h"
 
+#include <float.h>
 #include <spirv/unified1/GLSL.std.450.h>
 #include <stdio.h>
 #include <string.h>
@@ -96,10 +97,38 @@ static Operand lower_arithmetic(Lowering *lowering) {
     return STAYS;
 }
 
+/* Subnormals count as zero, so x > 0 is x >= FLT_MIN, and so on. That literal need not be hidden,
+ * which lets a test of a fixed uniform vanish. */
+static Operand compare_with_zero(Lowering *lowering) {
+    static const struct {
+        SpvOp asked, made;
+        float bound;
+    } ORDERS[] = {
+        {SpvOpFOrdGreaterThan, SpvOpFOrdGreaterThanEqual, FLT_MIN},
+        {SpvOpFOrdGreaterThanEqual, SpvOpFOrdGreaterThan, -FLT_MIN},
+        {SpvOpFOrdLessThan, SpvOpFOrdLessThanEqual, -FLT_MIN},
+        {SpvOpFOrdLessThanEqual, SpvOpFOrdLessThan, FLT_MIN},
+    };
+    uint32_t bits[4];
+    if (literal_bits(lowering->module, lowering->original_ids[1], bits) != 1 || bits[0] != 0)
+        return STAYS;
+    for (size_t i = 0; i < COUNT_OF(ORDERS); i++) {
+        if (ORDERS[i].asked != lowering->instruction.opcode)
+            continue;
+        memcpy(bits, &ORDERS[i].bound, sizeof bits[0]);
+        Operand bound = emit_constant(lowering->assembler, operand(lowering, 1).type, bits[0]);
+        return emit(lowering->assembler, ORDERS[i].made, lowering->instruction.type,
+                    WORDS(lowering->ids[0], bound.id));
+    }
+    return STAYS;
+}
+
 /* Otherwise a driver may take x != x for false, and a < b ? a : b for its own min. */
 static Operand lower_compare(Lowering *lowering) {
     uint32_t index = is_constant(lowering->module, lowering->original_ids[0]) ? 1 : 0;
     lowering->ids[index] = emit_hidden(lowering->assembler, operand(lowering, index)).id;
+    if (index == 0)
+        return compare_with_zero(lowering);
     return STAYS;
 }
 

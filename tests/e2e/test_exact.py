@@ -84,6 +84,16 @@ def test_drivers_agree_where_a_sum_cancels_into_the_subnormals(environment):
     assert np.array_equal(faced, bits(-column(table, "z")))
 
 
+def test_comparisons_with_zero_count_subnormals_as_zero(environment):
+    least = np.float32(2.0**-126)
+    near = [0, 1e-45, np.nextafter(least, np.float32(0)), least, least * 2, 1, INF, NAN]
+    values = np.array([*near, *np.negative(near)], np.float32)
+    orders = {"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal}
+    results = agreed_results([f"x {sign} 0.0" for sign in orders], shaders.rows(x=values), environment)
+    for found, order in zip(results, orders.values(), strict=True):
+        assert np.array_equal(found.ravel() != 0, order(flushed(values), 0))
+
+
 def test_no_driver_foresees_a_result_that_is_always_the_same(table, environment):
     """One that did would fold the product with zero, and lose its sign or its NaN."""
     ones = ["step(x, x)", "step((0, 2.0), 2.0)", "pow((0, 1.0), x)", "pow(x, 0.0)", "float(i == i)"]
