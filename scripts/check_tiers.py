@@ -19,8 +19,8 @@ TIERS = [
     ["formats", "parallel"],
     ["scene", "bake"],
     ["dialect", "compare"],
-    ["program", "preview"],
-    ["sim"],
+    ["program"],
+    ["preview", "sim"],
     ["job"],
     ["cli"],
 ]

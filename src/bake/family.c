@@ -86,7 +86,7 @@ static Status list_all_shards(const char *directory, FolderList *list, Error *er
 }
 
 /* Gives null if there is no index. Destroy the document in any case. */
-static Status load_index(const char *directory, JsonDocument **document, const Json **wedges,
+Status family_load_index(const char *directory, JsonDocument **document, const Json **wedges,
                          Error *error) {
     *document = NULL;
     *wedges = NULL;
@@ -110,7 +110,7 @@ static Status load_index(const char *directory, JsonDocument **document, const J
 Status family_list_wedges(const char *directory, FolderList *list, Error *error) {
     JsonDocument *document;
     const Json *wedges;
-    Status status = load_index(directory, &document, &wedges, error);
+    Status status = family_load_index(directory, &document, &wedges, error);
     size_t count = status == STATUS_OK ? json_count(wedges) : 0;
     json_destroy(document);
     /* The names are made here, not read, so an index cannot lead out of its folder. */
@@ -248,7 +248,7 @@ static Status compare_wedges(const char *directory, const Json *stored, const Js
 Status family_check_index(const char *directory, const Text *index, bool *outdated, Error *error) {
     JsonDocument *old_document, *new_document = NULL;
     const Json *stored;
-    Status status = load_index(directory, &old_document, &stored, error);
+    Status status = family_load_index(directory, &old_document, &stored, error);
     if (status == STATUS_OK)
         status = json_parse(index->bytes, index->length, FOLDER_WEDGES, &new_document, error);
     if (status == STATUS_OK) {

@@ -30,6 +30,11 @@ void family_free(FolderList *list);
 /* Adds the shard folders in `directory`, in order. */
 Status family_list_shards(const char *directory, FolderList *list, Error *error);
 
+/* The index in `directory`, and its list of wedges; both null if there is none. Destroy the
+ * document whatever the result. */
+Status family_load_index(const char *directory, JsonDocument **document, const Json **wedges,
+                         Error *error);
+
 /* Adds the folders that the index in `directory` names, whether they exist or not. Adds none if
  * there is no index. */
 Status family_list_wedges(const char *directory, FolderList *list, Error *error);

@@ -32,6 +32,38 @@ static Status parse_size(const char *text, PreviewOptions *options, Error *error
                      text, PREVIEW_LEAST_SIZE, PREVIEW_MOST_SIZE);
 }
 
+static Status read_place(const Cli *cli, const char *name, bool *given, Place *place,
+                         Error *error) {
+    const char *text = cli_string(cli, name), *cursor = text;
+    *given = text != NULL;
+    double numbers[3] = {0};
+    for (int axis = 0; text && axis < 3; axis++) {
+        char *end;
+        numbers[axis] = strtod(cursor, &end);
+        if (end == cursor || *end != (axis < 2 ? ',' : '\0') || !(fabs(numbers[axis]) <= 1e30))
+            return error_set(error, STATUS_INVALID,
+                             "--%s: \"%s\" is not a place; give X,Y,Z, such as 4,2.5,-6, each "
+                             "within 1e30 of zero",
+                             name, text);
+        cursor = end + 1;
+    }
+    *place = place_of(numbers);
+    return STATUS_OK;
+}
+
+static Status read_camera(const Cli *cli, CameraOptions *camera, Error *error) {
+    TRY(cli_exclusive(cli, "view", "camera", error));
+    if (cli_has(cli, "view") && view_parse(cli_string(cli, "view"), &camera->view, error))
+        return error_prefix(error, "--view: ");
+    TRY(read_place(cli, "camera", &camera->has_position, &camera->position, error));
+    TRY(read_place(cli, "target", &camera->has_target, &camera->target, error));
+    if (camera->has_position && camera->has_target &&
+        place_length(place_minus(camera->position, camera->target)) == 0)
+        return error_set(error, STATUS_INVALID,
+                         "--camera and --target are the same place; move one of them");
+    return cli_number(cli, "fov", 0.1, 170, &camera->fov, error);
+}
+
 /* A link may lead only to another picture. */
 static Status check_destination(const Cli *cli, const char *path, Error *error) {
     TRY(preview_check_path(path, error));
@@ -56,8 +88,7 @@ Status cli_picture_options(const Cli *cli, const char *path, PreviewOptions *opt
     TRY(check_destination(cli, path, error));
     if (cli_has(cli, "size"))
         TRY(parse_size(cli_string(cli, "size"), options, error));
-    if (cli_has(cli, "view") && view_parse(cli_string(cli, "view"), &options->view, error))
-        return error_prefix(error, "--view: ");
+    TRY(read_camera(cli, &options->camera, error));
     TRY(cli_number(cli, "zoom", 0.001, 1000, &options->zoom, error));
     return cli_number(cli, "exposure", -20, 20, &options->exposure, error);
 }

@@ -9,6 +9,11 @@
     {"size", "WIDTH[xHEIGHT]", "The size of the whole picture in pixels"},                         \
         {"view", "VIEW",                                                                           \
          "front, back, left, right, top, bottom, or AZIMUTH,ELEVATION in degrees"},                \
+        {"camera", "X,Y,Z",                                                                        \
+         "Look from this place, in the frames' units and axes, with perspective"},                 \
+        {"target", "X,Y,Z", "Look at this place; by default, the middle of the action"},           \
+        {"fov", "DEGREES",                                                                         \
+         "Use perspective, with this angle from top to bottom (40 with --camera)"},                \
         {"zoom", "X", "Magnify by this much; 1 fits the action"}, {                                \
         "exposure", "STOPS", "Brighten by this many stops, or darken if negative"                  \
     }

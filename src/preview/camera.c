@@ -19,6 +19,7 @@ enum {
 };
 
 static const View CORNER_VIEW = {true, 30, 25};
+static const double USUAL_FOV = 40, FILLED_SHARE = 0.92;
 
 Status view_parse(const char *text, View *view, Error *error) {
     for (size_t i = 0; i < COUNT_OF(NAMED_VIEWS); i++) {
@@ -104,23 +105,105 @@ static View choose_view(const Survey *survey, char up_axis, Ranking *ranking) {
     return CORNER_VIEW;
 }
 
-Status camera_aim(Camera *camera, const Survey *survey, View view, char up_axis, Error *error) {
-    Ranking ranking = {memory_allocate(survey->count, sizeof(double))};
-    if (!ranking.values)
-        return error_memory(error);
-    turn(camera, view.given ? view : choose_view(survey, up_axis, &ranking), up_axis);
+static void frame_action(Camera *camera, const Survey *survey, View view, char up_axis,
+                         Ranking *ranking) {
+    turn(camera, view, up_axis);
     /* A stray is a particle that is far from the middle four fifths of them. */
-    frame_samples(camera, survey, INFINITY, 0.1, &ranking);
+    frame_samples(camera, survey, INFINITY, 0.1, ranking);
     double reach = breadth(camera) > 0 ? 2 * breadth(camera) : INFINITY;
-    frame_samples(camera, survey, reach, 0.005, &ranking);
-    memory_free(ranking.values);
-
+    frame_samples(camera, survey, reach, 0.005, ranking);
     double least = breadth(camera) > 0 ? 0.05 * breadth(camera) : 1;
     for (int axis = 0; axis < CAMERA_AXES; axis++)
         camera->extent[axis] = fmax(camera->extent[axis], least);
+}
+
+Space camera_space(const Camera *camera, Place origin) {
+    Space space = {0};
+    for (int axis = 0; axis < 3; axis++)
+        space.axes[axis] = (Place){camera->axes[CAMERA_RIGHT][axis], camera->axes[CAMERA_UP][axis],
+                                   camera->axes[CAMERA_TOWARD][axis]};
+    space.origin =
+        place_minus(space_turn(&space, place_times(origin, -1)), place_of(camera->center));
+    return space;
+}
+
+static Place find_middle(const Survey *survey, Place origin, char up_axis, Ranking *ranking) {
+    Camera camera;
+    frame_action(&camera, survey, NAMED_VIEWS[0].view, up_axis, ranking);
+    for (int axis = 0; axis < CAMERA_AXES; axis++)
+        origin = place_step(origin, place_of(camera.axes[axis]), camera.center[axis]);
+    return origin;
+}
+
+/* From straight above or below, it is the view "top" or "bottom". */
+static View view_from(Place way, char up_axis) {
+    if (up_axis == 'Z')
+        way = (Place){way.x, way.z, -way.y};
+    double level = hypot(way.x, way.z);
+    return (View){true, level > 1e-12 * fabs(way.y) ? atan2(way.x, way.z) * 180 / M_PI : 0,
+                  atan2(way.y, level) * 180 / M_PI};
+}
+
+Status camera_aim(Camera *camera, const Survey *survey, const CameraOptions *options, Place origin,
+                  char up_axis, Error *error) {
+    Ranking ranking = {memory_allocate(survey->count, sizeof(double))};
+    if (!ranking.values)
+        return error_memory(error);
+    View view = options->view;
+    if (options->has_position) {
+        Place target =
+            options->has_target ? options->target : find_middle(survey, origin, up_axis, &ranking);
+        view = view_from(place_minus(options->position, target), up_axis);
+    }
+    frame_action(camera, survey, view.given ? view : choose_view(survey, up_axis, &ranking),
+                 up_axis, &ranking);
+    memory_free(ranking.values);
+
+    Space space = camera_space(camera, origin);
+    if (options->has_position || options->has_target)
+        camera->eye =
+            space_apply(&space, options->has_position ? options->position : options->target);
+    if (options->has_position || options->fov > 0)
+        camera->slope = tan((options->fov > 0 ? options->fov : USUAL_FOV) * M_PI / 360);
+    camera->backs_off = !options->has_position;
     return STATUS_OK;
 }
 
 double camera_scale(const Camera *camera, int width, int height) {
-    return 0.92 * fmin(width / camera->extent[CAMERA_RIGHT], height / camera->extent[CAMERA_UP]);
+    return FILLED_SHARE *
+           fmin(width / camera->extent[CAMERA_RIGHT], height / camera->extent[CAMERA_UP]);
+}
+
+/* The least z from which the eye sees every sample that the camera has framed. */
+static double back_off(const Lens *lens, const Survey *survey, double focal) {
+    const Camera *camera = &lens->camera;
+    double least = 0;
+    for (size_t i = 0; i < survey->count; i++) {
+        double offsets[CAMERA_AXES];
+        bool framed = true;
+        for (int axis = 0; axis < CAMERA_AXES; axis++) {
+            offsets[axis] = camera_offset(camera, axis, survey->samples[i].position);
+            framed &= fabs(offsets[axis]) <= 0.501 * camera->extent[axis];
+        }
+        double share = fmax(fabs(offsets[CAMERA_RIGHT]) / lens->width,
+                            fabs(offsets[CAMERA_UP]) / lens->height);
+        if (framed)
+            least = fmax(least, offsets[CAMERA_TOWARD] + 2 * focal * share / FILLED_SHARE);
+    }
+    return least;
+}
+
+Lens lens_make(const Camera *camera, const Survey *survey, int width, int height, double zoom) {
+    double fitting = camera_scale(camera, width, height);
+    Lens lens = {*camera, width, height, zoom * fitting, .nearest = INFINITY};
+    if (!camera_has_perspective(camera))
+        return lens;
+    double focal = height / (2 * camera->slope), depth = camera->extent[CAMERA_TOWARD];
+    if (camera->backs_off)
+        lens.camera.eye.z =
+            fmax(fmax(focal / fitting, 0.6 * depth), back_off(&lens, survey, focal));
+    lens.scale = zoom * focal;
+    lens.reach = fmax(lens.camera.eye.z, 0.25 * depth);
+    lens.nearest = lens.camera.eye.z - 1e-4 * lens.reach;
+    return lens;
 }

@@ -80,7 +80,7 @@ static bool put_picture(const Gif *gif, const Picture *picture, int delay) {
                 EGifPutImageDesc(gif->file, 0, 0, picture->width, picture->height, false, NULL);
     for (int y = 0; done && y < picture->height; y++) {
         for (int x = 0; x < picture->width; x++)
-            gif->row[x] = palette_nearest(gif->palette, *picture_at(picture, x, y));
+            gif->row[x] = palette_pick(gif->palette, *picture_at(picture, x, y), x, y);
         done = EGifPutLine(gif->file, gif->row, picture->width);
     }
     return done;

@@ -1,11 +1,12 @@
-/* Numbers and a few words, drawn as smooth strokes so that they need no font and suit any size. */
+/* Text, drawn as smooth strokes so that they need no font and suit any size. */
 #pragma once
 
 #include "preview/picture.h"
 
-/* `start` is the left end of the baseline, and `height` that of a digit, in pixels. There are
- * digits, "+-." and the letters "acefghilmnorstuvy"; any other character is a space. */
+/* `start` is the left end of the baseline, and `height` that of a digit, in pixels. The
+ * text is ASCII, and all characters are equally wide. */
 void label_write(const Picture *picture, const char *text, Spot start, float height);
+float label_advance(float height); /* from one character to the next */
 float label_width(const char *text, float height);
 
 /* A frame's number, in the picture's top left corner. */

@@ -1,7 +1,9 @@
 library_sources += files(
   'camera.c',
   'chart.c',
+  'edges.c',
   'gif.c',
+  'glyphs.c',
   'label.c',
   'light.c',
   'origin.c',
@@ -9,9 +11,15 @@ library_sources += files(
   'picture.c',
   'plot.c',
   'preview.c',
-  'subjects.c',
   'renderer.c',
+  'scenery.c',
+  'scenery_draw.c',
+  'sketch.c',
+  'solids.c',
+  'subjects.c',
   'survey.c',
+  'sweep.c',
+  'tiling.c',
 )
 
 library_dependencies += [dependency('libpng'), cc.find_library('gif', has_headers: 'gif_lib.h')]

@@ -3,18 +3,27 @@
 #include "base/memory.h"
 
 #include <math.h>
-#include <string.h>
+#include <stdlib.h>
 
 enum {
-    CELL_BITS = 7, /* a channel; fewer would show as bands in the glow */
+    CELL_BITS = 7, /* a channel */
     CELL_COUNT = 1 << (3 * CELL_BITS),
+    SMOOTH_STEP = 3, /* the most by which neighbours differ where bands would show */
+    SMOOTH_WEIGHT = 8,
+    MIXTURE_PARTS = 16,
+    MIXTURE_CHOICES = 8, /* the nearest colors, from which one is made */
+    MIXTURE_BITS = 19,   /* of the number that are remembered */
 };
+
+typedef struct Mixture {
+    uint32_t key;                 /* one more than its color's bits; 0 for none */
+    uint8_t parts[MIXTURE_PARTS]; /* from dark to light */
+} Mixture;
 
 struct Palette {
     Pixel colors[PALETTE_SIZE];
-    /* While observing, how many pixels fell in each cell. After choosing, one more than the index
-     * of the nearest color, or 0 until that is first asked for. */
-    uint32_t cells[CELL_COUNT];
+    double cells[CELL_COUNT]; /* the weight of the pixels that were observed in each */
+    Mixture mixtures[1 << MIXTURE_BITS];
 };
 
 typedef struct Entry {
@@ -56,10 +65,23 @@ void palette_destroy(Palette *palette) {
     memory_free(palette);
 }
 
+static bool is_alike(Pixel a, Pixel b) {
+    bool alike = true;
+    for (int i = 0; i < 3; i++)
+        alike &= abs(a.channels[i] - b.channels[i]) <= SMOOTH_STEP;
+    return alike;
+}
+
+/* An error hides among particles, and shows in the glow around them. */
 void palette_observe(Palette *palette, const Picture *picture) {
-    for (int y = 0; y < picture->height; y++)
-        for (int x = 0; x < picture->width; x++)
-            palette->cells[cell_of(*picture_at(picture, x, y))]++;
+    for (int y = 0; y < picture->height; y++) {
+        for (int x = 0; x < picture->width; x++) {
+            Pixel pixel = *picture_at(picture, x, y);
+            bool smooth = is_alike(pixel, *picture_at(picture, x - (x > 0), y)) &&
+                          is_alike(pixel, *picture_at(picture, x, y - (y > 0)));
+            palette->cells[cell_of(pixel)] += smooth ? SMOOTH_WEIGHT : 1;
+        }
+    }
 }
 
 static Box box_around(Entry *entries, size_t count) {
@@ -129,8 +151,6 @@ Status palette_choose(Palette *palette, Error *error) {
             entries[count++] = (Entry){color_of(cell), powf((float)palette->cells[cell], 0.8F)};
     cut(entries, count, palette->colors + 1, PALETTE_SIZE - 1);
     memory_free(entries);
-    memset(palette->cells, 0, sizeof palette->cells);
-    palette->cells[cell_of(palette->colors[0])] = 1;
     return STATUS_OK;
 }
 
@@ -138,26 +158,56 @@ const Pixel *palette_colors(const Palette *palette) {
     return palette->colors;
 }
 
-static uint32_t search(const Palette *palette, Pixel pixel) {
-    uint32_t nearest = 0;
-    int least = INT32_MAX;
-    for (uint32_t i = 0; i < PALETTE_SIZE; i++) {
-        int distance = 0;
-        for (int channel = 0; channel < 3; channel++) {
-            int step = palette->colors[i].channels[channel] - pixel.channels[channel];
-            distance += step * step;
-        }
-        if (distance < least) {
-            least = distance;
-            nearest = i;
-        }
-    }
-    return nearest;
+static int distance_to(Pixel color, const int wanted[3]) {
+    int distance = 0;
+    for (int i = 0; i < 3; i++)
+        distance += (color.channels[i] - wanted[i]) * (color.channels[i] - wanted[i]);
+    return distance;
 }
 
-uint8_t palette_nearest(Palette *palette, Pixel pixel) {
-    uint32_t cell = cell_of(pixel);
-    if (palette->cells[cell] == 0)
-        palette->cells[cell] = search(palette, color_of(cell)) + 1;
-    return (uint8_t)(palette->cells[cell] - 1);
+/* Puts a color among `count` that are in order of their ranks, of which only `room` are kept. */
+static void insert(uint8_t *colors, int *ranks, int count, int room, uint8_t color, int rank) {
+    if (count >= room && rank >= ranks[room - 1])
+        return;
+    int place = count < room ? count : room - 1;
+    for (; place > 0 && ranks[place - 1] > rank; place--) {
+        colors[place] = colors[place - 1];
+        ranks[place] = ranks[place - 1];
+    }
+    colors[place] = color;
+    ranks[place] = rank;
+}
+
+/* Each part makes up for the error of those before it. */
+static void mix(const Palette *palette, Pixel pixel, Mixture *mixture) {
+    int wanted[3] = {pixel.channels[0], pixel.channels[1], pixel.channels[2]};
+    uint8_t choices[MIXTURE_CHOICES] = {0};
+    int distances[MIXTURE_CHOICES] = {0}, shades[MIXTURE_PARTS] = {0};
+    for (int i = 0; i < PALETTE_SIZE; i++)
+        insert(choices, distances, i, MIXTURE_CHOICES, (uint8_t)i,
+               distance_to(palette->colors[i], wanted));
+    for (int part = 0; part < MIXTURE_PARTS; part++) {
+        uint8_t best = choices[0];
+        for (int i = 1; i < MIXTURE_CHOICES; i++)
+            if (distance_to(palette->colors[choices[i]], wanted) <
+                distance_to(palette->colors[best], wanted))
+                best = choices[i];
+        const uint8_t *got = palette->colors[best].channels;
+        for (int i = 0; i < 3; i++)
+            wanted[i] += pixel.channels[i] - got[i];
+        insert(mixture->parts, shades, part, MIXTURE_PARTS, best, 3 * got[0] + 6 * got[1] + got[2]);
+    }
+}
+
+uint8_t palette_pick(Palette *palette, Pixel pixel, int x, int y) {
+    static const uint8_t BAYER[4][4] = {
+        {0, 8, 2, 10}, {12, 4, 14, 6}, {3, 11, 1, 9}, {15, 7, 13, 5}};
+    uint32_t key = 1 + ((uint32_t)pixel.channels[0] << 16 | (uint32_t)pixel.channels[1] << 8 |
+                        pixel.channels[2]);
+    Mixture *mixture = &palette->mixtures[key * 2654435761U >> (32 - MIXTURE_BITS)];
+    if (mixture->key != key) {
+        mixture->key = key;
+        mix(palette, pixel, mixture);
+    }
+    return mixture->parts[BAYER[y % 4][x % 4]];
 }

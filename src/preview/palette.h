@@ -1,5 +1,8 @@
 /* One set of 256 colors for a whole animation, so that still parts of it stay still. Chosen by
- * median cut (Heckbert, 1982), splitting the box of largest variance at its mean. */
+ * median cut (Heckbert, 1982), splitting the box of largest variance at its mean.
+ *
+ * So few cannot make a glow smooth, so a color between them is shown as a mixture. Which part of it
+ * a pixel gets depends only on where the pixel is, so nothing crawls from picture to picture. */
 #pragma once
 
 #include "preview/picture.h"
@@ -21,4 +24,4 @@ void palette_observe(Palette *palette, const Picture *picture);
 Status palette_choose(Palette *palette, Error *error);
 
 const Pixel *palette_colors(const Palette *palette);
-uint8_t palette_nearest(Palette *palette, Pixel pixel);
+uint8_t palette_pick(Palette *palette, Pixel pixel, int x, int y);

@@ -14,14 +14,12 @@
 enum {
     SHEET_USUAL_FRAMES = 12,
     SHEET_MOST_FRAMES = 400,
+    SWEEP_USUAL_FRAMES = 6,
     ANIMATION_USUAL_FRAMES = 300,
     /* The frames that choose the camera, and the exposure and palette. */
     SURVEYED_FRAMES = 12,
     METERED_FRAMES = 5,
-    GUTTER = 2, /* pixels between a sheet's tiles */
 };
-
-static const Pixel GUTTER_COLOR = {{27, 30, 41}};
 
 typedef struct Studio {
     const PreviewSubject *subject;
@@ -30,10 +28,15 @@ typedef struct Studio {
     bool animated;
     int32_t *numbers; /* of the frames shown */
     size_t count;
-    int columns, rows, tile_width, tile_height;
+    const PreviewSubject *rows; /* the wedges, or the subject alone */
+    size_t row_count;
+    TilingRequest request;
+    Tiling tiling;
+    Camera camera;
     Origin origin;
     Survey survey;
     Renderer *renderer;
+    Sketch *sketch; /* null if there is no scenery */
     Picture picture;
     Palette *palette;
     Gif *gif;
@@ -80,9 +83,9 @@ static Status choose_frames(Studio *studio, Error *error) {
                          SHEET_MOST_FRAMES);
     /* An animation keeps one stride, so that its motion is even. */
     size_t stride = given ? 1 : size_max(size_divide_up(listed, ANIMATION_USUAL_FRAMES), 1);
+    size_t usual = studio->subject->wedges ? SWEEP_USUAL_FRAMES : SHEET_USUAL_FRAMES;
     if (!given)
-        studio->count = studio->animated ? size_divide_up(listed, stride)
-                                         : size_min(listed, SHEET_USUAL_FRAMES);
+        studio->count = studio->animated ? size_divide_up(listed, stride) : size_min(listed, usual);
     for (size_t i = 0; i < studio->count; i++) {
         int32_t number =
             studio->numbers[studio->animated ? i * stride : spread(i, studio->count, listed)];
@@ -92,37 +95,61 @@ static Status choose_frames(Studio *studio, Error *error) {
     return STATUS_OK;
 }
 
-/* Uses the shot of the `index`th frame shown. */
-typedef Status ShotUser(Studio *studio, const Shot *shot, size_t index, Error *error);
+/* A row, and the place of a frame among those shown. */
+typedef struct Slot {
+    size_t row, index;
+} Slot;
 
-/* Goes through at most `most` of the frames shown, spread evenly. */
-static Status each_shot(Studio *studio, size_t most, ShotUser *use, Error *error) {
-    size_t chosen = size_min(most, studio->count);
-    for (size_t i = 0; i < chosen; i++) {
-        if (stop_signal() != 0)
-            return stop_error(error);
-        size_t index = spread(i, chosen, studio->count);
-        Shot shot = {0};
-        Status status =
-            studio->subject->load(studio->subject->context, studio->numbers[index], &shot, error);
-        if (status == STATUS_OK)
-            status = origin_apply(&studio->origin, &shot, error);
-        if (status == STATUS_OK)
-            status = use(studio, &shot, index, error);
-        frame_destroy(shot.particles);
-        frame_destroy(shot.marks);
-        TRY(status);
+typedef Status ShotUser(Studio *studio, const Shot *shot, Slot slot, Error *error);
+
+static bool has_shot(const Studio *studio, Slot slot) {
+    return frame_list_contains(studio->rows[slot.row].frames, studio->numbers[slot.index]);
+}
+
+static Status use_shot(Studio *studio, Slot slot, ShotUser *use, Error *error) {
+    if (stop_signal() != 0)
+        return stop_error(error);
+    const PreviewSubject *row = &studio->rows[slot.row];
+    Shot shot = {0};
+    Status status = row->load(row->context, studio->numbers[slot.index], &shot, error);
+    if (status == STATUS_OK)
+        status = origin_apply(&studio->origin, &shot, error);
+    if (status == STATUS_OK)
+        status = use(studio, &shot, slot, error);
+    frame_destroy(shot.particles);
+    frame_destroy(shot.marks);
+    return status;
+}
+
+/* How many of the frames shown to sample, where `most` would do for a single row. */
+static size_t share_of(const Studio *studio, size_t most) {
+    return size_min(studio->count, size_min(most, size_max(3 * most / studio->row_count, 3)));
+}
+
+/* Goes through some of the frames shown, spread evenly over those that each row has. */
+static Status sample_shots(Studio *studio, size_t most, ShotUser *use, Error *error) {
+    for (size_t row = 0; row < studio->row_count; row++) {
+        size_t present = 0;
+        for (size_t index = 0; index < studio->count; index++)
+            present += has_shot(studio, (Slot){row, index});
+        size_t chosen = size_min(share_of(studio, most), present);
+        for (size_t index = 0, passed = 0, used = 0; used < chosen; index++) {
+            if (has_shot(studio, (Slot){row, index}) && passed++ == spread(used, chosen, present)) {
+                TRY(use_shot(studio, (Slot){row, index}, use, error));
+                used++;
+            }
+        }
     }
     return STATUS_OK;
 }
 
-static Status survey_shot(Studio *studio, const Shot *shot, size_t index, Error *error) {
-    (void)index;
+static Status survey_shot(Studio *studio, const Shot *shot, Slot slot, Error *error) {
+    (void)slot;
     return survey_add(&studio->survey, shot->particles, error);
 }
 
-static Status meter_shot(Studio *studio, const Shot *shot, size_t index, Error *error) {
-    (void)index;
+static Status meter_shot(Studio *studio, const Shot *shot, Slot slot, Error *error) {
+    (void)slot;
     (void)error;
     renderer_meter(studio->renderer, shot->particles);
     return STATUS_OK;
@@ -130,8 +157,12 @@ static Status meter_shot(Studio *studio, const Shot *shot, size_t index, Error *
 
 static void choose_size(Studio *studio) {
     PreviewResult *result = studio->result;
+    bool sweep = studio->subject->wedges != NULL;
     if (studio->animated)
-        *result = (PreviewResult){"animation", 640, 480, result->frames};
+        *result =
+            (PreviewResult){"animation", sweep ? 960 : 640, sweep ? 720 : 480, result->frames};
+    else if (sweep)
+        *result = (PreviewResult){"sweep", 1600, 900, result->frames};
     else if (studio->count == 1)
         *result = (PreviewResult){"frame", 1200, 900, result->frames};
     else
@@ -147,27 +178,34 @@ void preview_resize(const PreviewOptions *options, PreviewResult *result) {
     result->width = options->width;
 }
 
-/* Picks the grid in which the action comes out largest, favouring one that leaves no gaps. */
-static Status lay_out(Studio *studio, const Camera *camera, Error *error) {
-    int tiles = studio->animated ? 1 : (int)studio->count;
-    double best = -1;
-    for (int columns = 1; columns <= tiles; columns++) {
-        int rows = (tiles + columns - 1) / columns;
-        int width = (studio->result->width + GUTTER) / columns - GUTTER;
-        int height = (studio->result->height + GUTTER) / rows - GUTTER;
-        double merit = camera_scale(camera, width, height) * tiles / (columns * rows);
-        if (width >= PREVIEW_LEAST_SIZE / 2 && height >= PREVIEW_LEAST_SIZE / 2 && merit > best) {
-            best = merit;
-            studio->columns = columns;
-            studio->rows = rows;
-            studio->tile_width = width;
-            studio->tile_height = height;
-        }
-    }
-    if (best < 0)
+/* Tiles that a row has at once. */
+static size_t row_length(const Studio *studio) {
+    return studio->animated ? 1 : studio->count;
+}
+
+/* A sweep of several frames is a row for each wedge. Anything else is the grid that suits it. */
+static Status lay_out(Studio *studio, Error *error) {
+    PreviewResult *result = studio->result;
+    bool in_rows = studio->subject->wedges && row_length(studio) > 1;
+    studio->request =
+        (TilingRequest){.width = result->width,
+                        .height = in_rows && studio->options->height == 0 ? 0 : result->height,
+                        .tiles = (int)(studio->row_count * row_length(studio)),
+                        .row_length = in_rows ? (int)row_length(studio) : 0,
+                        .favored_length = (int)studio->subject->period,
+                        .captions = studio->subject->captions,
+                        .camera = &studio->camera};
+    if (!tiling_choose(&studio->request, &studio->tiling))
         return error_set(error, STATUS_INVALID, "--size: %dx%d is too small for %d frames",
-                         studio->result->width, studio->result->height, tiles);
+                         result->width, result->height, studio->request.tiles);
+    result->height = studio->tiling.height;
+    TRY(picture_create(&studio->picture, result->width, result->height, error));
+    tiling_paint(&studio->tiling, &studio->request, &studio->picture);
     return STATUS_OK;
+}
+
+static bool has_scenery(const PreviewSubject *row) {
+    return row->scenery && row->scenery->count > 0;
 }
 
 static Status prepare(Studio *studio, Error *error) {
@@ -175,40 +213,49 @@ static Status prepare(Studio *studio, Error *error) {
     TRY(choose_frames(studio, error));
     choose_size(studio);
     progress_update(options->progress, (Progress){NULL, "frames", 0, studio->count});
-    TRY(each_shot(studio, SURVEYED_FRAMES, survey_shot, error));
-    Camera camera;
-    TRY(camera_aim(&camera, &studio->survey, options->view, studio->subject->up_axis, error));
-    TRY(lay_out(studio, &camera, error));
-    RendererOptions look = {studio->tile_width, studio->tile_height, &camera,
-                            &studio->survey,    options->coloring,   options->zoom,
-                            options->exposure};
+    TRY(sample_shots(studio, SURVEYED_FRAMES, survey_shot, error));
+    studio->origin.settled = true; /* the camera is about to depend on it */
+    TRY(camera_aim(&studio->camera, &studio->survey, &options->camera,
+                   place_of(studio->origin.place), studio->subject->up_axis, error));
+    TRY(lay_out(studio, error));
+    Lens lens = lens_make(&studio->camera, &studio->survey, studio->tiling.tile_width,
+                          studio->tiling.tile_height, options->zoom);
+    for (size_t row = 0; row < studio->row_count && !studio->sketch; row++)
+        if (has_scenery(&studio->rows[row]))
+            TRY(sketch_create(&lens, &studio->sketch, error));
+    RendererOptions look = {&lens, &studio->survey, options->coloring, options->exposure};
     TRY(renderer_create(&look, &studio->renderer, error));
-    TRY(each_shot(studio, METERED_FRAMES, meter_shot, error));
-    return picture_create(&studio->picture, studio->result->width, studio->result->height, error);
+    return sample_shots(studio, METERED_FRAMES, meter_shot, error);
 }
 
-static Picture tile_at(const Studio *studio, size_t place) {
-    const Picture *whole = &studio->picture;
-    int across = studio->tile_width + GUTTER;
-    int down = studio->tile_height + GUTTER;
-    int left = (whole->width + GUTTER - studio->columns * across) / 2;
-    int top = (whole->height + GUTTER - studio->rows * down) / 2;
-    return picture_window(whole, left + (int)place % studio->columns * across,
-                          top + (int)place / studio->columns * down, studio->tile_width,
-                          studio->tile_height);
+static Picture tile_of(const Studio *studio, Slot slot) {
+    return tiling_tile(&studio->tiling, &studio->picture,
+                       slot.row * row_length(studio) + (studio->animated ? 0 : slot.index));
 }
 
-static Status draw(Studio *studio, const Shot *shot, size_t index, Error *error) {
-    Picture tile = tile_at(studio, studio->animated ? 0 : index);
-    TRY(renderer_draw(studio->renderer, shot, &tile, error));
-    if (studio->subject->numbered && (studio->count > 1 || shot->marks))
-        label_draw(&tile, studio->numbers[index]);
+static Status draw_shot(Studio *studio, const Shot *shot, Slot slot, Error *error) {
+    const PreviewSubject *row = &studio->rows[slot.row];
+    int32_t number = studio->numbers[slot.index];
+    Space to_camera = camera_space(&studio->camera, place_of(studio->origin.place));
+    Sketch *sketch = has_scenery(row) ? studio->sketch : NULL;
+    if (sketch)
+        TRY(scenery_draw(row->scenery, number, &to_camera, sketch, error));
+    Picture tile = tile_of(studio, slot);
+    TRY(renderer_draw(studio->renderer, shot, sketch, &tile, error));
+    if (row->numbered && (studio->count > 1 || shot->marks || studio->subject->wedges))
+        label_draw(&tile, number);
     return STATUS_OK;
 }
 
-static Status observe_shot(Studio *studio, const Shot *shot, size_t index, Error *error) {
-    TRY(draw(studio, shot, index, error));
-    palette_observe(studio->palette, &studio->picture);
+/* A wedge that lacks the frame gets a tile without a number. */
+static Status draw_frame(Studio *studio, size_t index, Error *error) {
+    for (Slot slot = {0, index}; slot.row < studio->row_count; slot.row++) {
+        Picture tile = tile_of(studio, slot);
+        if (has_shot(studio, slot))
+            TRY(use_shot(studio, slot, draw_shot, error));
+        else
+            picture_fill(&tile, light_background());
+    }
     return STATUS_OK;
 }
 
@@ -220,46 +267,52 @@ static double duration(const Studio *studio, size_t index) {
     return ((double)studio->numbers[next] - studio->numbers[next - 1]) / studio->subject->fps;
 }
 
-static Status show_shot(Studio *studio, const Shot *shot, size_t index, Error *error) {
-    TRY(draw(studio, shot, index, error));
-    if (studio->animated)
-        TRY(gif_add(studio->gif, &studio->picture, duration(studio, index), error));
-    progress_update(studio->options->progress,
-                    (Progress){NULL, "frames", index + 1, studio->count});
+static Status show_frames(Studio *studio, Error *error) {
+    for (size_t index = 0; index < studio->count; index++) {
+        TRY(draw_frame(studio, index, error));
+        if (studio->animated)
+            TRY(gif_add(studio->gif, &studio->picture, duration(studio, index), error));
+        progress_update(studio->options->progress,
+                        (Progress){NULL, "frames", index + 1, studio->count});
+    }
     return STATUS_OK;
 }
 
 static Status write_still(Studio *studio, Error *error) {
-    picture_fill(&studio->picture, GUTTER_COLOR);
-    for (int place = (int)studio->count; place < studio->columns * studio->rows; place++) {
-        Picture spare = tile_at(studio, (size_t)place);
-        picture_fill(&spare, light_background());
-    }
-    TRY(each_shot(studio, SIZE_MAX, show_shot, error));
+    TRY(show_frames(studio, error));
     return picture_save_png(&studio->picture, studio->options->path, error);
 }
 
 static Status write_animation(Studio *studio, Error *error) {
     TRY(palette_create(light_background(), &studio->palette, error));
-    TRY(each_shot(studio, SURVEYED_FRAMES, observe_shot, error));
+    size_t observed = share_of(studio, SURVEYED_FRAMES);
+    for (size_t i = 0; i < observed; i++) {
+        TRY(draw_frame(studio, spread(i, observed, studio->count), error));
+        palette_observe(studio->palette, &studio->picture);
+    }
     TRY(palette_choose(studio->palette, error));
     TRY(gif_open(studio->options->path, studio->picture.width, studio->picture.height,
                  studio->palette, &studio->gif, error));
-    TRY(each_shot(studio, SIZE_MAX, show_shot, error));
+    TRY(show_frames(studio, error));
     return gif_commit(studio->gif, error);
 }
 
 Status preview_write(const PreviewSubject *subject, const PreviewOptions *options,
                      PreviewResult *result, Error *error) {
     TRY(preview_check_path(options->path, error));
-    Studio studio = {subject, options, result,
-                     strcasecmp(path_extension(options->path), "gif") == 0};
+    Studio studio = {subject,
+                     options,
+                     result,
+                     strcasecmp(path_extension(options->path), "gif") == 0,
+                     .rows = subject->wedges ? subject->wedges : subject,
+                     .row_count = subject->wedges ? subject->wedge_count : 1};
     Status status = prepare(&studio, error);
     if (status == STATUS_OK)
         status = studio.animated ? write_animation(&studio, error) : write_still(&studio, error);
     gif_destroy(studio.gif);
     palette_destroy(studio.palette);
     picture_free(&studio.picture);
+    sketch_destroy(studio.sketch);
     renderer_destroy(studio.renderer);
     survey_free(&studio.survey);
     memory_free(studio.numbers);

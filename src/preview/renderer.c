@@ -26,8 +26,7 @@ typedef struct Layer {
 } Layer;
 
 struct Renderer {
-    Camera camera;
-    double scale;
+    Lens lens;
     float slowest, fastest; /* the speeds at the ends of the ramp */
     float usual_radius;     /* or 0 */
     Layer layer;
@@ -79,11 +78,10 @@ Status renderer_create(const RendererOptions *options, Renderer **renderer, Erro
     Renderer *made = *renderer = memory_allocate(1, sizeof(Renderer));
     if (!made)
         return error_memory(error);
-    TRY(plane_create(&made->matter, options->width, options->height, error));
-    TRY(plane_create(&made->light, options->width, options->height, error));
-    TRY(plane_create(&made->scratch, options->width, options->height, error));
-    made->camera = *options->camera;
-    made->scale = options->zoom * camera_scale(options->camera, options->width, options->height);
+    TRY(plane_create(&made->matter, options->lens->width, options->lens->height, error));
+    TRY(plane_create(&made->light, options->lens->width, options->lens->height, error));
+    TRY(plane_create(&made->scratch, options->lens->width, options->lens->height, error));
+    made->lens = *options->lens;
     made->layer.sigma = spot_sigma(&made->matter, options->survey->most_particles);
     made->layer.gain = (float)exp2(options->exposure);
     TRY(measure_samples(made, options->survey, error));
@@ -138,20 +136,26 @@ static void gather(Renderer *renderer, const Layer *layer, const Frame *frame) {
     if (renderer->usual_radius > 0)
         columns.radii = frame_column(frame, "pscale", ATTRIBUTE_FLOAT);
 
-    const Camera *camera = &renderer->camera;
+    const Lens *lens = &renderer->lens;
+    const Camera *camera = &lens->camera;
     const Plane *plane = &renderer->matter;
     double per_depth = 1 / fmax(camera->extent[CAMERA_TOWARD], camera->extent[CAMERA_RIGHT]);
     plane_clear(plane);
     for (uint64_t row = 0; columns.positions && row < frame->source.info.count; row++) {
         const float *position = &columns.positions[3 * row];
-        double x = camera_offset(camera, CAMERA_RIGHT, position) * renderer->scale;
-        double y = camera_offset(camera, CAMERA_UP, position) * renderer->scale;
+        Place place = {camera_offset(camera, CAMERA_RIGHT, position),
+                       camera_offset(camera, CAMERA_UP, position),
+                       camera_offset(camera, CAMERA_TOWARD, position)};
+        if (place.z > lens->nearest)
+            continue;
         /* With no perspective, dimming the far side is the only cue to depth. */
-        float nearness = (float)(camera_offset(camera, CAMERA_TOWARD, position) * per_depth);
+        float nearness = (float)(place.z * per_depth);
         Light light = color_of(renderer, &columns, row) * clamp(1 + 0.7F * nearness, 0.6F, 1.35F);
         light[LIGHT_DENSITY] = 1;
-        plane_splat(plane, plane->width / 2.0 + x, plane->height / 2.0 - y,
-                    light * weight_of(renderer, &columns, row));
+        float gain = clamp((float)lens_gain(lens, place.z), 0.25F, 2);
+        Place spot = lens_project(lens, place);
+        plane_splat(plane, spot.x, spot.y,
+                    light * (gain * gain * weight_of(renderer, &columns, row)));
     }
     plane_blur(plane, layer->sigma, &renderer->scratch);
 }
@@ -237,7 +241,8 @@ static void shine_marks(Renderer *renderer, const Frame *marks) {
     shine(renderer, &layer, NULL);
 }
 
-Status renderer_draw(Renderer *renderer, const Shot *shot, const Picture *picture, Error *error) {
+Status renderer_draw(Renderer *renderer, const Shot *shot, Sketch *sketch, const Picture *picture,
+                     Error *error) {
     static const Light BACKDROP = {0.16F, 0.17F, 0.20F};
     plane_clear(&renderer->light);
     gather(renderer, &renderer->layer, shot->particles);
@@ -245,6 +250,8 @@ Status renderer_draw(Renderer *renderer, const Shot *shot, const Picture *pictur
     if (shot->marks)
         shine_marks(renderer, shot->marks);
     TRY(plane_add_glow(&renderer->light, &renderer->scratch, error));
+    if (sketch)
+        TRY(sketch_shine(sketch, &renderer->light, error));
     plane_develop(&renderer->light, picture);
     return STATUS_OK;
 }

@@ -2,8 +2,7 @@
  * logarithm of their density, so that a core does not burn out the wisps around it. */
 #pragma once
 
-#include "preview/camera.h"
-#include "preview/picture.h"
+#include "preview/sketch.h"
 
 typedef enum Coloring {
     COLORING_AUTO, /* Cd if there is one, else speed if anything moves, else density */
@@ -16,11 +15,9 @@ typedef enum Coloring {
 extern const char *const COLORING_NAMES[COLORING_COUNT];
 
 typedef struct RendererOptions {
-    int width, height;
-    const Camera *camera;
+    const Lens *lens;
     const Survey *survey;
     Coloring coloring;
-    double zoom;     /* 1 fits the action */
     double exposure; /* in stops */
 } RendererOptions;
 
@@ -40,4 +37,6 @@ void renderer_destroy(Renderer *renderer);
 /* Lets a frame count toward the exposure. Meter first, then draw, and nothing flickers. */
 void renderer_meter(Renderer *renderer, const Frame *particles);
 
-Status renderer_draw(Renderer *renderer, const Shot *shot, const Picture *picture, Error *error);
+/* `sketch` may be null. */
+Status renderer_draw(Renderer *renderer, const Shot *shot, Sketch *sketch, const Picture *picture,
+                     Error *error);

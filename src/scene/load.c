@@ -258,3 +258,14 @@ Status scene_build(SceneFile *file, size_t wedge, const Reporter *reporter, Scen
     error->status = STATUS_OK;
     return build_wedge(file, wedge, reporter, scene, error);
 }
+
+Status scene_parse(const Text *text, const char *name, Scene **scene, Error *error) {
+    *scene = NULL;
+    JsonDocument *document;
+    TRY(text_check(text, error));
+    TRY(json_parse(text_string(text), text->length, name, &document, error));
+    error->status = STATUS_OK;
+    Status status = scene_read(document, name, NULL, scene, error);
+    json_destroy(document);
+    return status;
+}

@@ -36,6 +36,9 @@ void scene_file_write_wedge(const SceneFile *file, size_t wedge, JsonWriter *jso
 Status scene_build(SceneFile *file, size_t wedge, const Reporter *reporter, Scene **scene,
                    Error *error);
 
+/* The same for a scene with no file and no sweep. `name` is for messages. */
+Status scene_parse(const Text *text, const char *name, Scene **scene, Error *error);
+
 /* Accepts null. */
 void scene_destroy(Scene *scene);
 

@@ -5,13 +5,23 @@
 #include "base/path.h"
 #include "scene/keys.h"
 
-static uint64_t digest_geometry(const Input *input) {
-    if (!input->clip) {
-        const float *positions =
-            input->owner ? frame_column(input->owner, "P", ATTRIBUTE_VEC3) : NULL;
-        size_t size = positions ? input->owner->source.info.count * 3 * sizeof(float) : 0;
-        return size > 0 ? hash_bytes(positions, size) : 0;
+/* Of the columns that say where points are, and how large. Other items can add others. */
+static uint64_t digest_places(const Frame *points) {
+    static const char *const NAMES[] = {"P", ".P_low", "kill_radius"};
+    uint64_t digest = 0;
+    for (size_t i = 0; points && points->source.info.count > 0 && i < COUNT_OF(NAMES); i++) {
+        const FrameInfo *info = &points->source.info;
+        int column = frame_find(info, NAMES[i]);
+        if (column >= 0)
+            digest = digest_bytes(digest, points->columns[column],
+                                  info->count * attribute_row_bytes(info->attributes[column].type));
     }
+    return digest;
+}
+
+static uint64_t digest_geometry(const Input *input) {
+    if (!input->clip)
+        return digest_places(input->owner);
     if (!clip_is_animated(input->clip))
         return input->digest;
     uint64_t digest = 0;

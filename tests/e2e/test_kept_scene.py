@@ -26,14 +26,14 @@ def recover(lodestone, bake, name):
 
 def test_a_wedge_is_made_again_wherever_it_moves_and_changed_inputs_are_told(lodestone):
     folder = lodestone.folder.resolve()
-    colliders = [{"type": "mesh", "file": "absent.obj"}]
+    attractors = [{"file": "absent.obj"}]
     lodestone.write(
-        "job/shots/s.json", SCENE | {"colliders": colliders, "wedges": {"seed": [3, 4]}}
+        "job/shots/s.json", SCENE | {"attractors": attractors, "wedges": {"seed": [3, 4]}}
     )
     for frame in range(3):
         lodestone.write(f"job/geo/floor.{frame}.obj", TRIANGLE.format(-1 + frame / 10))
     # A path on the command line starts from the working directory, and not from the scene's.
-    flags = ["--set", "colliders.0.file=job/geo/floor.#.obj", "--substeps", 2, "--format", "npy"]
+    flags = ["--set", "attractors.0.file=job/geo/floor.#.obj", "--substeps", 2, "--format", "npy"]
     lodestone("run", "job/shots/s.json", "-o", "job/out", "--wedge", 1, *flags)
 
     scene = kept(lodestone, "job/out/wedge-1")
@@ -42,7 +42,7 @@ def test_a_wedge_is_made_again_wherever_it_moves_and_changed_inputs_are_told(lod
     assert scene["resolved"] == SCENE | {
         "seed": 4,
         "time": {"frames": 3, "substeps": 2},
-        "colliders": [{"type": "mesh", "file": f"{folder}/job/geo/floor.#.obj"}],
+        "attractors": [{"file": f"{folder}/job/geo/floor.#.obj"}],
         "output": {"name": "s", "formats": "npy"},
     }
     text = lodestone("info", "job/out/wedge-1").stdout

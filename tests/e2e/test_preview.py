@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from clouds import cloud, save
 from harness import FULL
+from pictures import Pinhole, pixels, spot
 from PIL import Image, ImageSequence
 
 # Two that rest and one that crosses between them, a unit every frame.
@@ -14,19 +15,9 @@ CROSSING = {
 }
 
 
-def pixels(path):
-    return np.asarray(Image.open(path).convert("RGB")).astype(int)
-
-
 def draw(lodestone, frame, *options, size="160x120"):
     lodestone("preview", save(lodestone, "f.npy", frame), "-o", "f.png", "--size", size, *options)
     return pixels(lodestone.folder / "f.png")
-
-
-def spot(picture, channel):
-    """The (x, y) where one primary colour stands out most."""
-    purity = 3 * picture[..., channel] - picture.sum(axis=2)
-    return np.unravel_index(purity.argmax(), purity.shape)[::-1]
 
 
 def ball(count):
@@ -48,6 +39,59 @@ def test_views_keep_their_handedness(lodestone, view, right, up):
     upward = (spots[abs(up)] - origin) * (-1 if up < 0 else 1)
     assert across == pytest.approx([110, 0], abs=3)
     assert upward == pytest.approx([0, -110], abs=3)
+
+
+def test_a_camera_of_ones_own_is_a_pinhole(lodestone):
+    camera = Pinhole(np.array([-3, 2, 1.5]), np.array([0.2, 0.3, 0.1]), 35, (160, 120))
+    # The last is just behind the eye, where a careless projection would show it mirrored.
+    points = np.vstack([np.eye(3), 1.5 * camera.eye - 0.5 * camera.target])
+    frame = cloud(P=points, Cd=np.vstack([np.eye(3), np.ones(3)]))
+    picture = draw(lodestone, frame, *camera.options())
+    spots = np.array([spot(picture, channel) for channel in range(3)])
+    assert spots + 0.5 == pytest.approx(camera.project(points), abs=1)
+    assert picture[60, 80].max() < 60
+
+    frame = cloud(P=np.eye(3), Cd=np.eye(3))
+    for options in ["--target", "0,1,0"], ["--target", "0,1,0", "--fov", 60, "--view", "left"]:
+        assert spot(draw(lodestone, frame, *options), 1) == pytest.approx((80, 60), abs=1)
+    # From far off, a narrow lens sees what a view from that side does.
+    above = draw(lodestone, frame, "--camera", "0.5,500,0.5", "--fov", 0.1247, "--exposure", -3)
+    plain = draw(lodestone, frame, "--view", "top", "--exposure", -3)
+    for channel in range(3):
+        assert spot(above, channel) == pytest.approx(spot(plain, channel), abs=1)
+
+
+@pytest.mark.parametrize("fov", [5, 90])
+def test_perspective_fits_the_action(lodestone, fov):
+    corners = np.array([[x, y, z] for x in (-1, 1) for y in (-1, 1) for z in (-2, 2)])
+    picture = draw(
+        lodestone,
+        cloud(P=corners, Cd=(corners[:, 2:] > 0) * [1, 0, 0]),
+        "--view",
+        "front",
+        "--fov",
+        fov,
+    )
+    rows = np.nonzero(picture[..., 0] > 0.8 * picture.max())[0]
+    assert [rows.min(), rows.max()] == pytest.approx([4, 115], abs=3)
+
+
+def test_a_gif_has_no_bands(lodestone):
+    """Bands are errors that do not average out over 4 x 4 pixels, where the picture is smooth."""
+    points = np.random.default_rng(6).normal(size=(3000, 3))
+    frame = cloud(P=points, Cd=np.clip(0.5 + 0.4 * points, 0, 1))
+    true = draw(lodestone, frame, "--zoom", 0.6, size="320x240")
+    lodestone("preview", "f.npy", "-o", "f.gif", "--size", "320x240", "--zoom", 0.6)
+    shown = pixels(lodestone.folder / "f.gif")
+    windows = np.lib.stride_tricks.sliding_window_view(np.stack([true, shown]), (4, 4), (1, 2))
+    means = windows.mean(axis=(4, 5))
+    smooth = np.ptp(windows[0], axis=(3, 4)).max(axis=2) <= 6
+    glow = smooth & ((means[0] - true[0, 0]).max(axis=2) > 1)
+    assert glow.sum() > 5000
+    assert np.sqrt(((means[1] - means[0])[glow] ** 2).mean()) < 0.4
+    assert np.sqrt(((shown - true)[1:-2, 1:-2][glow] ** 2).mean()) < 3
+    background = (true == true[0, 0]).all(axis=2)
+    assert (shown[background] == true[0, 0]).all()
 
 
 def test_strays_do_not_move_the_camera(lodestone):
@@ -95,6 +139,12 @@ def test_nothing_and_one_point(lodestone):
         (["-o", "x.png", "--size", "100x"], 2, "--size"),
         (["-o", "x.png", "--size", "99999999999"], 2, "--size"),
         (["-o", "x.png", "--view", "30,95"], 2, "--view"),
+        (["-o", "x.png", "--camera", "1,2"], 2, "X,Y,Z"),
+        (["-o", "x.png", "--target", "1,2,nan"], 2, "X,Y,Z"),
+        (["-o", "x.png", "--camera", "1,2,3", "--target", "1,2,3"], 2, "same place"),
+        (["-o", "x.png", "--camera", "1,2,3", "--view", "top"], 2, "--camera"),
+        (["-o", "x.png", "--fov", "180"], 2, "--fov"),
+        (["-o", "x.png", "--outline", "colliders,"], 2, "--outline"),
         (["-o", "x.png", "--color", "Cd"], 2, 'no "Cd"'),
         (["-o", "x.png", "--frames", "3"], 2, "one frame"),
         (["-o", "f.npy/x.gif", "--size", "32"], 4, "f.npy"),
