@@ -32,6 +32,7 @@ FACILITIES = [
     ("shaderc", ["src/spirv"], r"shaderc_\w+"),
     ("Vulkan", ["src/gpu"], r"(vk|volk)[A-Z]\w+"),
     ("libpng", ["src/preview", "src/formats/voxels/png.c"], r"png_\w+"),
+    ("zlib", ["src/base/gzip.c"], r"inflate\w*"),
     ("giflib", ["src/preview"], r"[ED]?Gif\w+"),
     ("libjpeg", ["src/formats/modules"], r"jpeg_\w+"),
     ("loading modules", ["src/base", "src/gpu"], r"dl(open|sym)"),

@@ -12,7 +12,7 @@ export LODESTONE_DEPS=${LODESTONE_DEPS:-$PWD/.deps}
 BUILD_PACKAGES=(
     gcc libc6-dev meson ninja-build pkg-config python3
     libvulkan-dev libvulkan-volk-dev libshaderc-dev glslang-dev spirv-tools spirv-headers
-    libcjson-dev libxxhash-dev libpng-dev libgif-dev
+    libcjson-dev libxxhash-dev libpng-dev libgif-dev zlib1g-dev
     libvulkan1 mesa-vulkan-drivers
 )
 # For the modules that read OpenVDB, EXR and JPEG. libopenvdb-dev needs Boost, and does not say so.

@@ -11,6 +11,9 @@ enum {
     CORRECTION_NAME_CAPACITY = 32,
 };
 
+/* The one that changes what is read from a file, and so the fingerprint too. */
+#define CORRECTION_OF_INPUTS "point_files"
+
 /* Zeroed, it is that of a file from before corrections were recorded, which was made with none. */
 typedef struct CorrectionList {
     bool recorded;

@@ -40,6 +40,10 @@ static bool is_forced(const Task *task) {
 static Status refuse_changes(const Task *task, const Bake *bake, Error *error) {
     Text names = {0};
     size_t changes = description_name_changes(bake_description(bake), &task->description, &names);
+    if (changes > 0 && correction_list_has(&task->description.corrections, CORRECTION_OF_INPUTS) &&
+        !correction_list_has(&bake_description(bake)->corrections, CORRECTION_OF_INPUTS))
+        text_append(&names, " (the correction " CORRECTION_OF_INPUTS
+                            " may be the cause; see docs/upgrading.md)");
     Status status = text_check(&names, error);
     if (status == STATUS_OK && changes > MOST_EDITS)
         status = error_set(error, STATUS_INVALID,

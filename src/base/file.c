@@ -5,7 +5,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -16,6 +18,7 @@ enum {
 struct FileReader {
     int descriptor;
     uint64_t size;
+    char alias[32]; /* of a copy in memory; else empty */
     char path[];
 };
 
@@ -80,18 +83,50 @@ static Status open_regular(FileReader *reader, Error *error) {
     return STATUS_OK;
 }
 
-Status file_open(const char *path, FileReader **reader, Error *error) {
+static FileReader *create_reader(const char *path) {
     size_t path_size = strlen(path) + 1;
-    *reader = memory_allocate(1, sizeof(FileReader) + path_size);
-    if (!*reader)
-        return error_memory(error);
-    memcpy((*reader)->path, path, path_size);
-    Status status = open_regular(*reader, error);
+    FileReader *reader = memory_allocate(1, sizeof(FileReader) + path_size);
+    if (reader)
+        memcpy(reader->path, path, path_size);
+    return reader;
+}
+
+static Status close_on_failure(Status status, FileReader **reader) {
     if (status != STATUS_OK) {
         file_close(*reader);
         *reader = NULL;
     }
     return status;
+}
+
+Status file_open(const char *path, FileReader **reader, Error *error) {
+    *reader = create_reader(path);
+    return close_on_failure(*reader ? open_regular(*reader, error) : error_memory(error), reader);
+}
+
+static Status fill_copy(FileReader *reader, const char *bytes, size_t size, Error *error) {
+    reader->descriptor = memfd_create("lodestone", MFD_CLOEXEC);
+    if (reader->descriptor < 0)
+        return cannot_read(reader->path, error);
+    snprintf(reader->alias, sizeof reader->alias, "/proc/self/fd/%d", reader->descriptor);
+    while (reader->size < size) {
+        ssize_t put = write(reader->descriptor, bytes + reader->size, size - reader->size);
+        if (put < 0 && errno != EINTR)
+            return cannot_read(reader->path, error);
+        reader->size += put > 0 ? (size_t)put : 0;
+    }
+    return STATUS_OK;
+}
+
+Status file_open_copy(const char *path, const void *bytes, size_t size, FileReader **reader,
+                      Error *error) {
+    *reader = create_reader(path);
+    return close_on_failure(*reader ? fill_copy(*reader, bytes, size, error) : error_memory(error),
+                            reader);
+}
+
+const char *file_locate(const FileReader *reader) {
+    return reader->alias[0] ? reader->alias : reader->path;
 }
 
 uint64_t file_size(const FileReader *reader) {

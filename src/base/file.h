@@ -26,6 +26,14 @@ Status file_read(const char *path, uint64_t limit, Text *text, Error *error);
 typedef struct FileReader FileReader;
 
 Status file_open(const char *path, FileReader **reader, Error *error);
+
+/* The same for a copy of bytes in memory. `path` is for messages. */
+Status file_open_copy(const char *path, const void *bytes, size_t size, FileReader **reader,
+                      Error *error);
+
+/* A path at which a library finds the same bytes, while the reader is open. */
+const char *file_locate(const FileReader *reader);
+
 uint64_t file_size(const FileReader *reader);
 
 /* Reads exactly `size` bytes; a file that ends sooner is a failure. */

@@ -7,6 +7,7 @@ library_sources += files(
   'embedded.c',
   'error.c',
   'file.c',
+  'gzip.c',
   'hash.c',
   'link.c',
   'memory.c',
@@ -30,7 +31,7 @@ library_sources += files(
 )
 
 xxhash = dependency('libxxhash')
-library_dependencies += [xxhash, dependency('dl')]
+library_dependencies += [xxhash, dependency('dl'), dependency('zlib')]
 if cc.has_function(
   'XXH3_64bits_update_dispatch',
   prefix: '#include <xxh_x86dispatch.h>',

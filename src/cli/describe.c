@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "compare/golden.h"
+#include "formats/alembic/alembic.h"
 
 #include <string.h>
 #include <strings.h>
@@ -165,9 +166,11 @@ Status describe_path(const Cli *cli, const char *path, JsonWriter *json, Error *
     for (size_t i = 0; i < COUNT_OF(JSON_EXTENSIONS); i++)
         if (strcasecmp(path_extension(path), JSON_EXTENSIONS[i]) == 0)
             return describe_json(cli, path, json, error);
-    if (strcasecmp(path_extension(path), "abc") == 0)
+    bool alembic;
+    TRY(alembic_recognize(path, &alembic, error));
+    if (alembic || strcasecmp(path_extension(path), "abc") == 0)
         return describe_alembic(path, json, error);
     if (voxels_recognize(path))
         return describe_voxels(path, json, error);
-    return describe_frame_file(path, json, error);
+    return describe_frame_file(cli, path, json, error);
 }

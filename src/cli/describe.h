@@ -8,7 +8,7 @@
 Status describe_path(const Cli *cli, const char *path, JsonWriter *json, Error *error);
 
 Status describe_scene(const Cli *cli, const char *path, JsonWriter *json, Error *error);
-Status describe_frame_file(const char *path, JsonWriter *json, Error *error);
+Status describe_frame_file(const Cli *cli, const char *path, JsonWriter *json, Error *error);
 Status describe_alembic(const char *path, JsonWriter *json, Error *error);
 Status describe_voxels(const char *path, JsonWriter *json, Error *error);
 

@@ -88,6 +88,19 @@ static void write_attribute(const Survey *survey, size_t index, JsonWriter *json
     json_end_object(json);
 }
 
+/* Doubts about one column are for a scene that uses it. */
+static void warn_of_remarks(const Cli *cli, const char *path, const Frame *frame) {
+    for (size_t i = 0; i < frame->remarks.count; i++) {
+        const Remark *remark = &frame->remarks.items[i];
+        if (remark->kind != REMARK_DOUBT || !remark->attribute || remark->line > 0)
+            report(cli->reporter, REPORT_WARNING, "%s", remark->message);
+    }
+    if (frame->spare)
+        report(cli->reporter, REPORT_WARNING,
+               "%s: only %zu of its attributes are listed; a scene can use the others too", path,
+               frame->source.info.attribute_count);
+}
+
 static Status describe_frame(FrameSource *source, const Format *format, JsonWriter *json,
                              Error *error) {
     Survey survey;
@@ -104,13 +117,15 @@ static Status describe_frame(FrameSource *source, const Format *format, JsonWrit
     return STATUS_OK;
 }
 
-Status describe_frame_file(const char *path, JsonWriter *json, Error *error) {
+Status describe_frame_file(const Cli *cli, const char *path, JsonWriter *json, Error *error) {
     FrameFile *file;
     Frame *frame = NULL;
     const Format *format;
     TRY(frame_file_open(path, &file, error));
     Status status = file ? view_measure(frame_file_source(file), error)
                          : format_load(path, &frame, &format, error);
+    if (status == STATUS_OK && !file)
+        warn_of_remarks(cli, path, frame);
     if (status == STATUS_OK)
         status = file
                      ? describe_frame(frame_file_source(file), frame_file_format(file), json, error)

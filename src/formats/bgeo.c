@@ -221,12 +221,29 @@ static Status fill_table(Span file, Table *table, Error *error) {
                              error);
 }
 
+/* Houdini's old particles keep their age and their lifespan together, as `life`. */
+static void split_life(Table *table) {
+    bool has_age = false;
+    for (size_t i = 0; i < table->count; i++)
+        has_age |= span_is(table->columns[i].name, "age");
+    for (TableColumn *column = table->columns; column < table->columns + table->count; column++) {
+        if (!span_is(column->name, "life") || column->components != 2)
+            continue;
+        column[0].name = span_of_string(has_age ? "" : "age");
+        column[0].components = column[1].components = 1;
+    }
+}
+
 static Status read_bgeo(const char *bytes, size_t size, const char *path, Frame **frame,
                         Error *error) {
     Table table = {.path = path, .literal = true};
     Status status = fill_table(span_of(bytes, size), &table, error);
+    if (status == STATUS_OK && !table.too_wide && !table.failed)
+        split_life(&table);
     if (status == STATUS_OK)
         status = table_finish(&table, frame, error);
+    if (status == STATUS_OK)
+        (*frame)->may_have_aliases = true;
     table_free(&table);
     return status;
 }

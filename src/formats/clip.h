@@ -40,7 +40,10 @@ typedef struct ClipRequest {
     ClipKind kind;
     ClipAxis up_axis;
     ClipColors color_space;
-    bool bare; /* of the attributes, only P */
+    bool bare;               /* of the attributes, only P */
+    TableHints hints;        /* of points; these names and the next must outlive the clip too */
+    const char *const *used; /* the columns that the scene looks for */
+    size_t used_count;
     /* The clip runs from the last sample at or before one to the first at or after the other. */
     double first_frame, last_frame;
     double fps;
@@ -53,6 +56,7 @@ typedef struct ClipSample {
                         a run have that sample's triangles, and only they are interpolated. */
     uint64_t vertex_count, triangle_count, line_count; /* some samples may be empty */
     float low[3], high[3]; /* of the vertices that are used; zero if none are */
+    uint64_t skipped;      /* invalid points */
     uint64_t digest;       /* of all that clip_read gives */
     VoxelFacts voxels;
 } ClipSample;
@@ -60,6 +64,9 @@ typedef struct ClipSample {
 typedef struct Clip Clip;
 
 Status clip_open(const ClipRequest *request, Clip **clip, Error *error);
+
+/* Is there such a file, or any file of such a sequence? Fails only for want of memory. */
+Status clip_exists(const char *path, bool *found, Error *error);
 
 /* The still curve that joins the points in their order. */
 Status clip_of_points(const Frame *points, Clip **clip, Error *error);
@@ -112,6 +119,16 @@ const Mesh *clip_still(const Clip *clip);
 /* What rounding to floats did to the first sample that is not empty. */
 const Narrowing *clip_narrowing(const Clip *clip);
 
+/* What the reader remarked of that sample's columns, and of the first file of which it doubted
+ * anything else. */
+const Remarks *clip_remarks(const Clip *clip);
+
+/* The attribute of a sample's points that a scene means by `name`, or -1. */
+int clip_find_column(const Frame *file, const char *name);
+
+/* Does a bake's manifest lie beside the file? */
+Status clip_lies_in_bake(const char *path, bool *found, Error *error);
+
 /* Appends the path of the file that holds a sample. */
 void clip_print_file(const Clip *clip, size_t index, Text *text);
 
@@ -121,5 +138,7 @@ Status clip_blame(const Clip *clip, size_t index, Error *error);
 /* Appends the path of a file of a sequence, needed or not. False after the last. */
 bool clip_print_sequence_file(const Clip *clip, size_t index, Text *text);
 
+#define CLIP_SKIP_CURE "; \"skip_invalid\": true leaves out such rows"
+
 /* The one sample of a file that is already in memory. */
-Status clip_parse(Text *file, const char *path, ClipKind kind, Mesh *mesh, Error *error);
+Status clip_parse(Text *file, const ClipRequest *request, Mesh *mesh, Error *error);

@@ -36,6 +36,13 @@ typedef struct FormatCompanion {
 /* The polygons of a mesh file; see mesh.h. */
 typedef struct Faces Faces;
 
+/* What a scene says about a table that it reads. */
+typedef struct TableHints {
+    const char *const *names; /* of the columns, in place of any header's */
+    size_t name_count;
+    bool wants_color, skips_invalid;
+} TableHints;
+
 /* How a frame's attributes become a file's rows; see output.h. */
 typedef struct RowLayout RowLayout;
 
@@ -60,6 +67,9 @@ typedef struct Format {
     /* As `read`, and collects the polygons. Null for a format that holds none. */
     Status (*read_mesh)(const char *bytes, size_t size, const char *path, Frame **frame,
                         Faces *faces, Error *error);
+    /* As `read`. Null unless it is a table of text. */
+    Status (*read_table)(const char *bytes, size_t size, const char *path, const TableHints *hints,
+                         Frame **frame, Error *error);
     /* Null, or the layout of the one output_rows that is all that `write` asks of its source, which
      * may then be packed. It has every attribute in order, little-endian. An encoder in it makes
      * a byte of each float, which is 0 for 0 and below and never falls as the float rises. */
@@ -105,7 +115,7 @@ Status format_check(const Format *format, const FrameInfo *info, Error *error);
  * and kept as the frame's `originals`. */
 Status format_load(const char *path, Frame **frame, const Format **format, Error *error);
 
-/* The same for a file already in memory, whose text it may convert in place. */
+/* The same for a file already in memory, which it may unpack and convert in place. */
 Status format_parse(Text *file, const char *path, Frame **frame, const Format **format,
                     Error *error);
 

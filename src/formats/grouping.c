@@ -9,6 +9,7 @@ enum {
 typedef struct Candidate {
     Spelling spelling;
     bool taken;
+    bool matters; /* it is built in, or part of a vector */
 } Candidate;
 
 typedef struct Grouping {
@@ -83,13 +84,14 @@ static Status group_by_spelling(const Grouping *grouping, size_t index, Group *g
     return STATUS_OK;
 }
 
+/* Other twins refuse only a scene that uses them. */
 static Status check_distinct(const Grouping *grouping, size_t index, Error *error) {
     Span name = grouping->table->columns[index].name;
     if (grouping->table->columns[index].components > 0 || span_empty(name))
         return STATUS_OK;
     for (size_t i = 0; i < index; i++) {
         Span other = grouping->table->columns[i].name;
-        if (span_length(other) == span_length(name) &&
+        if (grouping->candidates[i].matters && span_length(other) == span_length(name) &&
             memcmp(other.at, name.at, span_length(name)) == 0)
             return error_set(error, STATUS_INVALID,
                              "%s: two columns are named \"%.*s\"; rename or remove one",
@@ -151,8 +153,11 @@ static Status group_all(const Grouping *grouping, Group *groups, size_t *count, 
         *group = group_whole(grouping, i);
         if (grouping->candidates[i].spelling.alphabet != ALPHABET_NONE)
             TRY(group_by_spelling(grouping, i, group, error));
-        for (unsigned member = 0; member < group->count; member++)
-            grouping->candidates[group->members[member] - table->columns].taken = true;
+        for (unsigned member = 0; member < group->count; member++) {
+            Candidate *candidate = &grouping->candidates[group->members[member] - table->columns];
+            candidate->taken = true;
+            candidate->matters = group->builtin >= 0 || group->count > 1;
+        }
     }
     settle_claims(groups, *count);
     return check_one_position(table, groups, *count, error);

@@ -1,60 +1,21 @@
 /* Which reader a file goes to: its content decides where it can, and then its extension. */
-#include "base/file.h"
+#include "base/gzip.h"
 #include "base/memory.h"
-#include "base/path.h"
 #include "base/unicode.h"
 #include "formats/descriptors.h"
 #include "formats/mesh.h"
 #include "formats/span.h"
 #include "formats/stl.h"
+#include "formats/strangers.h"
 #include "frame/width.h"
-
-#include <strings.h>
 
 enum {
     SNIFF_BYTES = 64 * 1024
 };
 
-#define MODERN_BGEO "save it from Houdini as .bhclassic or .ply"
-#define EXPORT_POINTS "export its points as PLY or CSV"
-
-/* Files that people bring and that we do not read. */
-static const struct {
-    const char *magic, *kind, *cure;
-} STRANGERS[] = {
-    {"\x7FNSJb", "modern bgeo", MODERN_BGEO},
-    {"\x7F"
-     "bJSN",
-     "modern bgeo", MODERN_BGEO},
-    {"scf1", "compressed modern bgeo", MODERN_BGEO},
-    {"PGEOMETRY", "Houdini's text geometry", MODERN_BGEO},
-    {"\x1F\x8B", "compressed with gzip", "unpack it first"},
-    {"PK\x03\x04", "a zip archive, such as .npz or .xlsx", "save one table as npy or CSV"},
-    {"\xD0\xCF\x11\xE0", "an Excel workbook", "save it as CSV"},
-    {"#usda ", "a USD text layer", "name one of the .usdc frames, or the bake's folder"},
-    {"LASF", "a LAS point cloud", EXPORT_POINTS},
-    {"glTF", "glTF", EXPORT_POINTS},
-    {"Kaydara FBX", "FBX", EXPORT_POINTS},
-    {"BLENDER", "a Blender file", EXPORT_POINTS},
-    {"# vtk DataFile", "legacy VTK", EXPORT_POINTS},
-    {"version https://git-lfs", "a Git LFS pointer", "run git lfs pull"},
-    {"<!DOCTYPE html", "a web page", "download the file again"},
-    {"{", "JSON", EXPORT_POINTS},
-};
-
-/* Files of whole scenes, which people bring as geometry. */
-static const struct {
-    const char *magic, *extension, *kind; /* the extension is null where the magic is enough */
-} SCENE_FILES[] = {
-    {"#usda ", NULL, "USD"},       {"PXR-USDC", NULL, "USD"},
-    {"PK\x03\x04", "usdz", "USD"}, {"Kaydara FBX", NULL, "FBX"},
-    {"; FBX", NULL, "FBX"},        {"glTF", NULL, "glTF"},
-    {"{", "gltf", "glTF"},         {"BLENDER", NULL, "a Blender file"},
-};
-
 static const Format *find_by_extension(const char *path) {
     for (size_t i = 0; i < FORMAT_COUNT; i++)
-        if (strcasecmp(FORMATS[i]->name, path_extension(path)) == 0)
+        if (gzip_has_extension(path, FORMATS[i]->name))
             return FORMATS[i];
     return NULL;
 }
@@ -80,20 +41,6 @@ static const Format *find_by_magic(const Text *file, const Format *named) {
     return NULL;
 }
 
-static Status refuse_stranger(const Text *file, const char *path, Error *error) {
-    if (span_starts_with(head_of(file), "Ogawa"))
-        return error_set(error, STATUS_INVALID,
-                         "%s: Alembic is read only by info and as a scene's \"file\", and not from "
-                         "a pipe",
-                         path);
-    for (size_t i = 0; i < COUNT_OF(STRANGERS); i++)
-        if (span_starts_with(head_of(file), STRANGERS[i].magic))
-            return error_set(error, STATUS_INVALID,
-                             "%s: this file is %s, which Lodestone does not read; %s", path,
-                             STRANGERS[i].kind, STRANGERS[i].cure);
-    return STATUS_OK;
-}
-
 static bool has_vertex_line(Span text) {
     while (!span_empty(text)) {
         Span line = span_take_line(&text);
@@ -105,22 +52,22 @@ static bool has_vertex_line(Span text) {
 }
 
 static Status identify_text(const Text *file, const char *path, const Format *named,
-                            const Format **format, Error *error) {
+                            const Faces *faces, const Format **format, Error *error) {
     Span head = head_of(file);
     bool binary = memchr(head.at, '\0', span_length(head)) != NULL;
     const Format *likely = has_vertex_line(head) ? &FORMAT_OBJ : &FORMAT_CSV;
-    if (named && named->magic)
+    bool table_for_mesh = faces && faces->wanted == FACES_POLYGONS && likely == &FORMAT_CSV;
+    if (named && named->magic && (binary || !table_for_mesh))
         return error_set(error, STATUS_INVALID, "%s: does not begin as %s files do; %s%s", path,
                          named->name,
                          binary ? "it is damaged, or of another format"
                                 : "it is plain text, so if it holds points, rename it to .",
                          binary ? "" : likely->name);
     if (binary)
-        return error_set(error, STATUS_INVALID,
-                         "%s: binary data of an unknown format; points are read from PLY, npy, "
-                         "CSV, XYZ, OBJ, STL, Alembic and classic bgeo",
-                         path);
-    *format = named && named != &FORMAT_STL && likely != &FORMAT_OBJ ? named : likely;
+        return error_set(error, STATUS_INVALID, "%s: binary data of an unknown format; %s", path,
+                         strangers_cure(faces ? faces->wanted : FACES_NONE));
+    *format =
+        named && !named->magic && named != &FORMAT_STL && likely != &FORMAT_OBJ ? named : likely;
     return STATUS_OK;
 }
 
@@ -130,13 +77,18 @@ static bool has_run_of_nuls(const Text *file) {
     return memmem(head.at, span_length(head), "\0", 2) != NULL;
 }
 
-static Status identify(Text *file, const char *path, const Format **format, Error *error) {
+/* `faces` is null where a frame is wanted. */
+static Status identify(Text *file, const char *path, const Faces *faces, const Format **format,
+                       Error *error) {
     const Format *named = find_by_extension(path);
-    bool stl = stl_recognize(text_string(file), file->length);
-    *format = stl ? &FORMAT_STL : find_by_magic(file, named);
+    TRY(gzip_unpack(file, path, FORMAT_MAX_FILE_BYTES, error));
+    *format = &FORMAT_STL;
+    if (stl_recognize(text_string(file), file->length))
+        return STATUS_OK;
+    *format = find_by_magic(file, named);
+    TRY(strangers_refuse(file, path, faces, *format != NULL, error));
     if (*format)
         return STATUS_OK;
-    TRY(refuse_stranger(file, path, error));
     if (named == &FORMAT_STL && has_run_of_nuls(file)) {
         *format = named; /* whose reader says what is wrong */
         return STATUS_OK;
@@ -144,13 +96,14 @@ static Status identify(Text *file, const char *path, const Format **format, Erro
     TRY(unicode_normalize(file, path, error));
     if (file->length == 0)
         return error_set(error, STATUS_INVALID, "%s: the file is empty", path);
+    TRY(strangers_refuse(file, path, faces, false, error));
     /* An editor may have saved an ASCII PLY or STL with a byte-order mark. */
-    stl = stl_recognize(file->bytes, file->length);
+    bool stl = stl_recognize(file->bytes, file->length);
     if (stl || find_by_magic(file, NULL) == &FORMAT_PLY) {
         *format = stl ? &FORMAT_STL : &FORMAT_PLY;
         return STATUS_OK;
     }
-    return identify_text(file, path, named, format, error);
+    return identify_text(file, path, named, faces, format, error);
 }
 
 static Status read_whole(const char *path, Text *file, Error *error) {
@@ -161,12 +114,33 @@ static Status read_whole(const char *path, Text *file, Error *error) {
     return status == STATUS_MEMORY ? error_prefix(error, "%s: ", path) : status;
 }
 
+/* The earliest remark that bars the use of a vital column, or of one attribute. */
+static Status refuse_remarked(Frame **frame, const char *attribute, bool gaps, Error *error) {
+    const Remarks *remarks = &(*frame)->remarks;
+    const Remark *worst = NULL;
+    for (size_t i = 0; i < remarks->count; i++) {
+        const Remark *remark = &remarks->items[i];
+        if (remark->vital &&
+            (remark->kind == REMARK_FAULT || (remark->kind == REMARK_GAPS && gaps)) &&
+            (!attribute || strcmp(remark->attribute, attribute) == 0) &&
+            (!worst || remark->line < worst->line))
+            worst = remark;
+    }
+    if (!worst)
+        return STATUS_OK;
+    error_replace(error, STATUS_INVALID, "%s", worst->message);
+    frame_destroy(*frame);
+    *frame = NULL;
+    return STATUS_INVALID;
+}
+
 Status format_parse(Text *file, const char *path, Frame **frame, const Format **format,
                     Error *error) {
     const Format *found;
     *frame = NULL;
-    TRY(identify(file, path, &found, error));
+    TRY(identify(file, path, NULL, &found, error));
     TRY(found->read(file->bytes, file->length, path, frame, error));
+    TRY(refuse_remarked(frame, NULL, true, error));
     if (format)
         *format = found;
     return STATUS_OK;
@@ -182,38 +156,27 @@ Status format_load(const char *path, Frame **frame, const Format **format, Error
     return status;
 }
 
-/* Points can come from a usdc frame of ours. */
-static Status refuse_scene_file(const Text *file, const char *path, FacesWanted wanted,
-                                Error *error) {
-    if (stl_recognize(text_string(file), file->length) ||
-        (wanted == FACES_NONE && has_magic(file, &FORMAT_USDC)))
-        return STATUS_OK;
-    for (size_t i = 0; i < COUNT_OF(SCENE_FILES); i++) {
-        const char *extension = SCENE_FILES[i].extension;
-        if (span_starts_with(head_of(file), SCENE_FILES[i].magic) &&
-            (!extension || strcasecmp(extension, path_extension(path)) == 0))
-            return error_set(error, STATUS_INVALID,
-                             "%s: this file is %s, which Lodestone does not read as geometry; "
-                             "export Alembic, or an OBJ or PLY sequence",
-                             path, SCENE_FILES[i].kind);
-    }
-    return STATUS_OK;
-}
-
 Status format_parse_faces(Text *file, const char *path, Frame **vertices, Faces *faces,
                           Error *error) {
     const Format *format;
     *vertices = NULL;
-    TRY(refuse_scene_file(file, path, faces->wanted, error));
-    TRY(identify(file, path, &format, error));
+    TRY(identify(file, path, faces, &format, error));
+    if (faces->hints.name_count > 0 && !format->read_table)
+        return error_set(error, STATUS_INVALID,
+                         "%s: \"columns\" is for tables of text, and this file is %s; remove it",
+                         path, format->name);
     if (format->read_mesh)
         TRY(format->read_mesh(file->bytes, file->length, path, vertices, faces, error));
+    else if (faces->wanted != FACES_POLYGONS && format->read_table)
+        TRY(format->read_table(file->bytes, file->length, path, &faces->hints, vertices, error));
     else if (faces->wanted != FACES_POLYGONS)
         TRY(format->read(file->bytes, file->length, path, vertices, error));
     else
-        return error_set(error, STATUS_INVALID,
-                         "%s: a mesh is read from OBJ, PLY, STL or Alembic, and this file is %s",
-                         path, format->name);
+        return error_set(
+            error, STATUS_INVALID,
+            "%s: a mesh is read from OBJ, PLY, STL or Alembic, and this file is %s; %s", path,
+            format->name, strangers_cure(FACES_POLYGONS));
+    TRY(refuse_remarked(vertices, "P", faces->wanted != FACES_NONE, error));
     return width_narrow(*vertices, error);
 }
 

@@ -26,6 +26,7 @@ struct Faces {
     FacesWanted wanted;
     bool bare;         /* no attribute but P is wanted */
     bool may_be_empty; /* it is one of a sequence */
+    TableHints hints;
 };
 
 static inline bool faces_want_values(const Faces *faces) {

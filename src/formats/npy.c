@@ -146,7 +146,7 @@ static bool parse_type(Span type, Scalar *scalar, uint64_t *bytes) {
     char kind = (char)(type.at[1] == 'b' ? 'u' : type.at[1]);
     bool wide = *bytes == 4 || *bytes == 8, narrow = *bytes == 1 || *bytes == 2;
     if (kind == SCALAR_FLOAT
-            ? wide
+            ? wide || *bytes == 2
             : (kind == SCALAR_SIGNED || kind == SCALAR_UNSIGNED) && (wide || narrow))
         *scalar = (Scalar){(ScalarKind)kind, (unsigned)*bytes, type.at[0] == '>'};
     *bytes *= kind == 'U' ? 4 : 1;
@@ -273,11 +273,7 @@ bool npy_has_grid_shape(const char *bytes, size_t size) {
 static bool parse_plain_type(Span descr, Scalar *scalar) {
     Span type;
     uint64_t bytes;
-    if (!take_string(&descr, &type))
-        return false;
-    *scalar = (Scalar){SCALAR_FLOAT, 2, span_is(type, ">f2")};
-    return scalar->big_endian || span_is(type, "<f2") ||
-           (parse_type(type, scalar, &bytes) && scalar->kind);
+    return take_string(&descr, &type) && parse_type(type, scalar, &bytes) && scalar->kind;
 }
 
 Status npy_parse_array(const char *bytes, size_t size, NpyArray *array, Error *error) {

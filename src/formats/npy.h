@@ -4,7 +4,7 @@
 #include "formats/scalar.h"
 
 typedef struct NpyArray {
-    Scalar scalar; /* a float may have 2 bytes */
+    Scalar scalar;
     size_t dimensions;
     uint64_t sizes[4], strides[4]; /* strides are in bytes */
     const char *data;              /* all of it is there */

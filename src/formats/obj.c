@@ -23,7 +23,8 @@ typedef struct ObjReader {
     size_t line_number;
     uint64_t vertex_count, color_count;
     Text positions, colors; /* doubles */
-    Faces *faces;           /* null if only the vertices are wanted */
+    bool skips_invalid;
+    Faces *faces; /* null if only the vertices are wanted */
     bool wants_values;
     CornerValues uv, normals;
     bool has_others; /* lines that an export of nothing would not have */
@@ -45,6 +46,10 @@ static void next_line(ObjReader *reader) {
     reader->line = span_take_line(&reader->rest);
     reader->line_number++;
     const char *comment = memchr(reader->line.at, '#', span_length(reader->line));
+    /* Windows prints NaN as 1.#QNAN. */
+    while (comment && comment - reader->line.at >= 2 && memcmp(comment - 2, "1.#", 3) == 0 &&
+           comment + 1 < reader->line.end && strchr("QSI", comment[1]))
+        comment = memchr(comment + 1, '#', (size_t)(reader->line.end - comment - 1));
     reader->line.end = comment ? comment : reader->line.end;
     reader->line = span_trim(reader->line);
 }
@@ -68,7 +73,10 @@ static Status parse_vertex(ObjReader *reader, Error *error) {
     for (Span word = next_word(reader); !span_empty(word); word = next_word(reader)) {
         if (count == 7)
             return error_set(error, STATUS_INVALID, "a vertex has more than 7 numbers");
-        if (!span_number(word, &values[count++]))
+        double *value = &values[count++];
+        if (span_number(word, value))
+            continue;
+        if (!span_not_finite(word, value) || (count <= 3 && !reader->skips_invalid))
             return error_set(error, STATUS_INVALID, "\"%.*s\" is not a number", SPAN_SHOWN(word));
     }
     if (count < 3)
@@ -95,9 +103,9 @@ static Status parse_values(ObjReader *reader, CornerValues *list, Error *error) 
             memset(values, 0, sizeof values);
             break;
         }
-        if (!good && (i == 0 || !span_empty(word)))
+        if (!good && (i == 0 || !span_empty(word)) && !span_not_finite(word, &number))
             return error_set(error, STATUS_INVALID, "\"%.*s\" is not a number", SPAN_SHOWN(word));
-        values[i] = (float)number;
+        values[i] = good || !span_empty(word) ? (float)number : 0;
     }
     text_append_bytes(&list->values, values, components * sizeof(float));
     list->count++;
@@ -238,15 +246,17 @@ static Status parse_lines(ObjReader *reader, const char *path, bool may_be_empty
         if (parse_line(reader, error) != STATUS_OK)
             return error_prefix(error, "%s:%zu: ", path, reader->line_number);
     }
+    bool is_mesh = reader->faces && reader->faces->wanted == FACES_POLYGONS;
     if (reader->vertex_count == 0 && (reader->has_others || !may_be_empty))
-        return error_set(error, STATUS_INVALID,
-                         "%s: has no lines such as \"v 1 2 3\"; if it is a table of numbers, "
-                         "rename it to .csv",
-                         path);
+        return error_set(error, STATUS_INVALID, "%s: has no lines such as \"v 1 2 3\"; %s", path,
+                         is_mesh || !reader->has_others
+                             ? "export it again, with the objects selected"
+                             : "if it is a table of numbers, rename it to .csv");
     if (reader->highest_vertex > reader->vertex_count)
         return error_set(error, STATUS_INVALID,
                          "%s:%zu: the %s uses vertex %" PRIu64 ", and there are %" PRIu64, path,
-                         reader->highest_line, reader->faces->lines.length > 0 ? "line" : "face",
+                         reader->highest_line,
+                         reader->faces && reader->faces->lines.length > 0 ? "line" : "face",
                          reader->highest_vertex, reader->vertex_count);
     TRY(text_check(&reader->positions, error));
     return text_check(&reader->colors, error);
@@ -282,6 +292,7 @@ static void add_triples(Table *table, const char *name, const Text *values) {
 
 static Status read_all(ObjReader *reader, const char *path, bool may_be_empty, Frame **frame,
                        Error *error) {
+    bool from_blender = span_starts_with(reader->rest, "# Blender ");
     TRY(parse_lines(reader, path, may_be_empty, error));
     if (reader->wants_values) {
         TRY(give_corners(&reader->uv, path, reader->faces, error));
@@ -291,6 +302,18 @@ static Status read_all(ObjReader *reader, const char *path, bool may_be_empty, F
     add_triples(&table, "P", &reader->positions);
     if (reader->color_count == reader->vertex_count && reader->color_count > 0)
         add_triples(&table, "color", &reader->colors);
+    if (reader->color_count > 0 && reader->color_count < reader->vertex_count)
+        remarks_doubt(&table.remarks, "Cd",
+                      "%s: only %" PRIu64 " of its %" PRIu64
+                      " vertices have a colour, so none is read; "
+                      "give them all one",
+                      path, reader->color_count, reader->vertex_count);
+    else if (reader->color_count > 0 && from_blender)
+        remarks_doubt(
+            &table.remarks, "Cd",
+            "%s: Blender writes an OBJ's colours in sRGB, and they are read as linear, which "
+            "is too pale; set \"color_space\": \"srgb\"",
+            path);
     Status status = table_finish(&table, frame, error);
     table_free(&table);
     return status;
@@ -300,6 +323,7 @@ static Status read_mesh(const char *bytes, size_t size, const char *path, Frame 
                         Faces *faces, Error *error) {
     ObjReader reader = {.rest = span_of(bytes, size),
                         .faces = faces && faces->wanted != FACES_NONE ? faces : NULL,
+                        .skips_invalid = faces && faces->hints.skips_invalid,
                         .wants_values = faces && faces_want_values(faces),
                         .uv = {{"uv", ATTRIBUTE_VEC2, ROLE_NONE}, "texture coordinate"},
                         .normals = {{"N", ATTRIBUTE_VEC3, ROLE_NONE}, "normal"}};

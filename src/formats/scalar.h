@@ -11,7 +11,7 @@ typedef enum ScalarKind {
 
 typedef struct Scalar {
     ScalarKind kind;
-    unsigned bytes; /* 1, 2, 4 or 8; a float has 4 or 8 */
+    unsigned bytes; /* 1, 2, 4 or 8; a float has 2 or more */
     bool big_endian;
 } Scalar;
 

@@ -157,3 +157,19 @@ bool span_number(Span span, double *number) {
     *number = negative ? -*number : *number;
     return isfinite(*number);
 }
+
+bool span_not_finite(Span span, double *number) {
+    static const char *const nans[] = {"nan(", "1.#QNAN", "1.#SNAN", "1.#IND"};
+    bool negative = span_take_prefix(&span, "-");
+    if (!negative)
+        span_take_prefix(&span, "+");
+    *number = negative ? -INFINITY : INFINITY;
+    if (span_is_any_case(span, "inf") || span_is_any_case(span, "infinity") ||
+        span_starts_with(span, "1.#INF"))
+        return true;
+    *number = NAN;
+    for (size_t i = 0; i < COUNT_OF(nans); i++)
+        if (span_starts_with(span, nans[i]))
+            return true;
+    return span_is_any_case(span, "nan");
+}

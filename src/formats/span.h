@@ -69,3 +69,6 @@ bool span_count(Span span, uint64_t *count);
 
 /* Is all of `span` a finite decimal number? Its mark may be a point or a comma. */
 bool span_number(Span span, double *number);
+
+/* Is it NaN or an infinity, as any C library, Python or R prints one? */
+bool span_not_finite(Span span, double *number);

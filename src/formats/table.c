@@ -1,10 +1,12 @@
 #include "formats/table.h"
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "formats/srgb.h"
 #include "frame/width.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum {
     STRIP_ROWS = 1024, /* all columns are taken from these while they are in the cache */
@@ -23,14 +25,16 @@ typedef struct Transfer {
 
 typedef struct Builder {
     const Table *table;
-    Frame *frame;
+    Frame *frame; /* that is being filled */
+    Frame *first;
     size_t transfer_count;
     Transfer transfers[4 * FRAME_MAX_ATTRIBUTES];
 } Builder;
 
 typedef struct Range {
     double low, high;
-    bool whole;
+    bool whole; /* but for gaps */
+    bool gaps;
 } Range;
 
 void table_add(Table *table, TableColumn column) {
@@ -55,6 +59,7 @@ void table_add_vector(Table *table, TableColumn first, uint64_t components, size
 
 void table_free(Table *table) {
     memory_free(table->columns);
+    remarks_free(&table->remarks);
     *table = (Table){0};
 }
 
@@ -64,6 +69,9 @@ static Range measure(const Table *table, const TableColumn *const *columns, unsi
         const TableColumn *column = columns[i];
         for (uint64_t row = 0; row < table->rows && range.whole; row++) {
             double value = scalar_read(column->stored, column->data + row * column->stride);
+            range.gaps |= !isfinite(value);
+            if (!isfinite(value))
+                continue;
             range.whole = fabs(value) < 0x1p53 && value == (double)(int64_t)value;
             range.low = value < range.low ? value : range.low;
             range.high = value > range.high ? value : range.high;
@@ -88,7 +96,8 @@ static AttributeType choose_scalar_type(const Table *table, const TableColumn *c
         if (is_stored_as(column, types[i]))
             return types[i];
     Range range = measure(table, &column, 1);
-    if (column->declared.kind == SCALAR_FLOAT && fits(range, -EXACT_IN_FLOAT, EXACT_IN_FLOAT))
+    if (range.gaps ||
+        (column->declared.kind == SCALAR_FLOAT && fits(range, -EXACT_IN_FLOAT, EXACT_IN_FLOAT)))
         return ATTRIBUTE_FLOAT;
     if (fits(range, INT32_MIN, INT32_MAX))
         return ATTRIBUTE_INT;
@@ -108,12 +117,39 @@ static double choose_white(const Table *table, const Group *group) {
     return range.high <= UINT8_MAX ? UINT8_MAX : UINT16_MAX;
 }
 
+/* Gaps make floats of whole numbers, which must not round them. */
+static bool is_rounded(const Table *table, const TableColumn *column) {
+    Range range = measure(table, &column, 1);
+    return fits(range, INT32_MIN, UINT32_MAX) && !fits(range, -EXACT_IN_FLOAT, EXACT_IN_FLOAT);
+}
+
+static void pass_on_remarks(Builder *builder, const Group *group, const Attribute *attribute) {
+    for (RemarkKind kind = REMARK_DOUBT; kind <= REMARK_FAULT; kind++) {
+        Remark earliest = {0};
+        for (unsigned i = 0; i < group->count && i < ATTRIBUTE_TYPES[attribute->type].components;
+             i++) {
+            const Remark *remark = group->members[i]->remark;
+            if (remark && remark->kind == kind &&
+                (!earliest.message || remark->line < earliest.line))
+                earliest = *remark;
+        }
+        if (!earliest.message)
+            continue;
+        if (kind == REMARK_GAPS && group->builtin < 0 && group->count == 1 &&
+            is_rounded(builder->table, group->members[0]))
+            earliest.kind = REMARK_FAULT;
+        earliest.attribute = (char *)attribute->name;
+        remarks_add(&builder->first->remarks, earliest);
+    }
+}
+
 static Status add_attribute(Builder *builder, const Group *group, const Attribute *attribute,
                             Error *error) {
     void *values;
     Status status = frame_add(builder->frame, attribute->name, attribute->type, &values, error);
     if (status != STATUS_OK)
         return error_prefix(error, "%s: ", builder->table->path);
+    pass_on_remarks(builder, group, attribute);
     bool color = group->builtin == BUILTIN_CD || group->builtin == BUILTIN_ALPHA;
     double white = color ? choose_white(builder->table, group) : 0;
     if (group->builtin == BUILTIN_CD)
@@ -149,9 +185,11 @@ static bool is_declared_float64(const Table *table, const TableColumn *column) {
 
 static Status add_builtin(Builder *builder, const Group *group, Error *error) {
     /* Labels too large to be our ids, such as a catalogue's, are no reason to refuse a file. */
-    if (group->builtin == BUILTIN_ID && !is_stored_as(group->members[0], ATTRIBUTE_INT) &&
-        !fits(measure(builder->table, group->members, 1), INT32_MIN, INT32_MAX))
-        return STATUS_OK;
+    if (group->builtin == BUILTIN_ID && !is_stored_as(group->members[0], ATTRIBUTE_INT)) {
+        Range range = measure(builder->table, group->members, 1);
+        if (range.gaps || !fits(range, INT32_MIN, INT32_MAX))
+            return STATUS_OK;
+    }
     if (!span_empty(group->name) && span_length(group->name) < FRAME_NAME_CAPACITY)
         memcpy(builder->frame->spellings[group->builtin], group->name.at, span_length(group->name));
     Attribute attribute = BUILTIN_ATTRIBUTES[group->builtin];
@@ -160,6 +198,24 @@ static Status add_builtin(Builder *builder, const Group *group, Error *error) {
         builder->frame->stored_as_float64 |= is_declared_float64(builder->table, group->members[0]);
     }
     return add_attribute(builder, group, &attribute, error);
+}
+
+static bool is_taken(const Builder *builder, const char *name) {
+    for (const Frame *frame = builder->first; frame; frame = frame->spare)
+        if (frame_find(&frame->source.info, name) >= 0)
+            return true;
+    return false;
+}
+
+static Status fault_twin(Builder *builder, const char *name, Error *error) {
+    char *message = text_format("%s: two columns are named \"%s\"; rename or remove one",
+                                builder->table->path, name);
+    if (!message)
+        return error_memory(error);
+    remarks_add(&builder->first->remarks,
+                (Remark){REMARK_FAULT, .attribute = (char *)name, .message = message});
+    memory_free(message);
+    return STATUS_OK;
 }
 
 static Status add_custom(Builder *builder, const Group *group, Error *error) {
@@ -171,10 +227,16 @@ static Status add_custom(Builder *builder, const Group *group, Error *error) {
     int namesake = attribute_find_builtin(attribute.name);
     if (namesake >= 0 && !builder->table->literal && group->count == 1)
         return STATUS_OK; /* such as a texture coordinate v */
-    if (namesake >= 0)
-        return error_set(error, STATUS_INVALID, "%s: \"%s\" must be one %s; rename or remove it",
-                         builder->table->path, attribute.name,
-                         ATTRIBUTE_TYPES[BUILTIN_ATTRIBUTES[namesake].type].name);
+    if (namesake >= 0) {
+        remarks_doubt(
+            &builder->first->remarks, attribute.name,
+            "%s: \"%s\" is passed over, since it must be one %s; make it so, or rename it",
+            builder->table->path, attribute.name,
+            ATTRIBUTE_TYPES[BUILTIN_ATTRIBUTES[namesake].type].name);
+        return STATUS_OK;
+    }
+    if (is_taken(builder, attribute.name))
+        return fault_twin(builder, attribute.name, error);
     attribute.type = group->count > 1 ? vectors[group->count]
                                       : choose_scalar_type(builder->table, group->members[0]);
     TRY(add_attribute(builder, group, &attribute, error));
@@ -200,7 +262,7 @@ static Status add_groups(Builder *builder, const Group *groups, size_t count, Er
 static uint32_t convert(const Transfer *transfer, double value) {
     if (ATTRIBUTE_TYPES[transfer->type].integer)
         return (uint32_t)(int64_t)value;
-    if (transfer->white > 0) {
+    if (transfer->white > 0 && isfinite(value)) {
         double level = value > 0 ? fmin(value, transfer->white) : 0;
         value = transfer->type == ATTRIBUTE_FLOAT ? level / transfer->white
                 : transfer->white == UINT8_MAX    ? srgb_levels()[(int)level]
@@ -258,16 +320,13 @@ static Status settle_width(const Table *table, Frame *frame, Error *error) {
     return STATUS_OK;
 }
 
-static Status build(Builder *builder, Group *groups, Error *error) {
+static Status fill_frame(Builder *builder, const Group *groups, size_t count, Error *error) {
     const Table *table = builder->table;
-    size_t group_count;
-    TRY(table_group(table, groups, &group_count, error));
-    TRY(frame_create(table->rows, &builder->frame, error));
-    TRY(add_groups(builder, groups, group_count, error));
-    if (builder->transfer_count == 0)
-        return error_set(error, STATUS_INVALID, "%s: holds no columns of numbers", table->path);
+    builder->transfer_count = 0;
+    TRY(add_groups(builder, groups, count, error));
     const float *positions = frame_column(builder->frame, "P", ATTRIBUTE_VEC3);
-    for (uint64_t first = 0; first < table->rows; first += STRIP_ROWS) {
+    for (uint64_t first = 0; first < table->rows && builder->transfer_count > 0;
+         first += STRIP_ROWS) {
         size_t rows = size_min(STRIP_ROWS, table->rows - first);
         for (size_t i = 0; i < builder->transfer_count; i++)
             run_transfer(&builder->transfers[i], first, rows);
@@ -276,6 +335,39 @@ static Status build(Builder *builder, Group *groups, Error *error) {
                            rows);
     }
     return settle_width(table, builder->frame, error);
+}
+
+static int rank(const Group *group) {
+    return group->builtin >= 0 ? 0 : group->count > 1 ? 1 : 2;
+}
+
+/* Built-in attributes, then vectors, then the rest. */
+static int compare_groups(const void *left, const void *right) {
+    const Group *a = left, *b = right;
+    if (rank(a) != rank(b))
+        return rank(a) - rank(b);
+    return (a->members[0] > b->members[0]) - (a->members[0] < b->members[0]);
+}
+
+static Status build(Builder *builder, Group *groups, Error *error) {
+    const Table *table = builder->table;
+    size_t count, room = FRAME_MAX_ATTRIBUTES;
+    TRY(table_group(table, groups, &count, error));
+    for (size_t i = 0; i < count; i++)
+        room -= groups[i].builtin == BUILTIN_CD && groups[i].count == 4; /* for its Alpha */
+    if (count > room)
+        qsort(groups, count, sizeof *groups, compare_groups);
+    Frame **next = &builder->first;
+    for (size_t done = 0; done == 0 || done < count; done += room) {
+        TRY(frame_create(table->rows, next, error));
+        builder->frame = *next;
+        next = &builder->frame->spare;
+        TRY(fill_frame(builder, groups + done, size_min(count - done, room), error));
+    }
+    if (builder->first->source.info.attribute_count == 0)
+        return error_set(error, STATUS_INVALID, "%s: holds no columns of numbers", table->path);
+    remarks_add_all(&builder->first->remarks, &table->remarks);
+    return remarks_check(&builder->first->remarks, error);
 }
 
 Status table_finish(const Table *table, Frame **frame, Error *error) {
@@ -288,8 +380,8 @@ Status table_finish(const Table *table, Frame **frame, Error *error) {
     Status status = groups ? build(&builder, groups, error) : error_memory(error);
     memory_free(groups);
     if (status == STATUS_OK)
-        *frame = builder.frame;
+        *frame = builder.first;
     else
-        frame_destroy(builder.frame);
+        frame_destroy(builder.first);
     return status;
 }

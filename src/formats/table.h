@@ -6,7 +6,7 @@
 #include "formats/spelling.h"
 
 enum {
-    TABLE_MAX_COLUMNS = 1024
+    TABLE_MAX_COLUMNS = 16384
 };
 
 /* One number a row. The name and the data are borrowed. */
@@ -17,8 +17,9 @@ typedef struct TableColumn {
     Scalar stored;
     Scalar declared; /* what the file calls numbers that were parsed from text; else zero */
 
-    unsigned components; /* of the vector that it is part of; see table_add_vector */
-    AttributeRole role;  /* of that vector, in our own files */
+    unsigned components;  /* of the vector that it is part of; see table_add_vector */
+    AttributeRole role;   /* of that vector, in our own files */
+    const Remark *remark; /* null, or borrowed; it is passed on under the attribute's name */
 } TableColumn;
 
 /* Start from {.path, .rows}. Failure to add is sticky, and reported by table_finish. */
@@ -29,6 +30,7 @@ typedef struct Table {
     bool untyped; /* the file is text that does not say how wide its numbers are */
     TableColumn *columns;
     size_t count, capacity;
+    Remarks remarks;
     bool too_wide, failed;
 } Table;
 
@@ -37,7 +39,8 @@ void table_add(Table *table, TableColumn column);
 /* Adds `components` columns, `step` bytes apart. No attribute has over four, so more add none. */
 void table_add_vector(Table *table, TableColumn first, uint64_t components, size_t step);
 
-/* Makes the frame, with its bounds. On failure `*frame` is null. */
+/* Makes the frame, with its bounds. Attributes that it has no room for go to its `spare`. On
+ * failure `*frame` is null. */
 Status table_finish(const Table *table, Frame **frame, Error *error);
 
 void table_free(Table *table);

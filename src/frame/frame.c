@@ -220,7 +220,10 @@ Status frame_clone(const Frame *frame, Frame **copy, Error *error) {
     const FrameInfo *info = &frame->source.info;
     TRY(frame_create(info->count, copy, error));
     **copy = *frame;
-    bool failed = false;
+    (*copy)->spare = NULL;
+    (*copy)->remarks = (Remarks){0};
+    remarks_add_all(&(*copy)->remarks, &frame->remarks);
+    bool failed = (*copy)->remarks.failed;
     for (size_t i = 0; i < info->attribute_count; i++) {
         (*copy)->columns[i] =
             copy_column(frame->columns[i], info->count, info->attributes[i].type, &failed);
@@ -255,5 +258,7 @@ void frame_destroy(Frame *frame) {
         memory_free(frame->columns[i]);
         memory_free(frame->originals[i]);
     }
+    remarks_free(&frame->remarks);
+    frame_destroy(frame->spare);
     memory_free(frame);
 }

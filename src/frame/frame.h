@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "frame/diagnostics.h"
 #include "frame/narrowing.h"
+#include "frame/remarks.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -215,6 +216,9 @@ typedef struct Frame {
     bool z_up[FRAME_MAX_ATTRIBUTES];
     bool stored_as_float64; /* a file said so of P or v; text and integers do not */
     uint32_t color_white;   /* if Cd was decoded from whole numbers of sRGB, the one for 1 */
+    bool may_have_aliases;  /* its names are the file's, which does not say whose they are */
+    Remarks remarks;
+    struct Frame *spare; /* null, or the columns of a file that had more than a frame holds */
 } Frame;
 
 Status frame_create(uint64_t count, Frame **frame, Error *error);
@@ -225,7 +229,7 @@ Status frame_add(Frame *frame, const char *name, AttributeType type, void **colu
 /* Frees a column. Those after it move up. */
 void frame_remove(Frame *frame, size_t attribute);
 
-/* Unlike frame_copy, keeps all that is known of it. On failure `*copy` is null. */
+/* Unlike frame_copy, keeps all that is known of it, but `spare`. On failure `*copy` is null. */
 Status frame_clone(const Frame *frame, Frame **copy, Error *error);
 
 /* Null if there is no attribute of that name and type. */

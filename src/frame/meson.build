@@ -6,6 +6,7 @@ library_sources += files(
   'list.c',
   'narrowing.c',
   'pattern.c',
+  'remarks.c',
   'sample_log.c',
   'share.c',
   'tolerance.c',

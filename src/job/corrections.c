@@ -17,6 +17,10 @@ static bool may_index_outside_uniform(const Program *program) {
     return false;
 }
 
+static bool reads_other_points(const Program *program) {
+    return program_scene(program)->inputs_corrected;
+}
+
 static const struct {
     const char *name, *description;
     bool (*touches)(const Program *program);
@@ -26,6 +30,10 @@ static const struct {
      has_more_than_a_plane},
     {"uniform_index", "an index outside a uniform array reads the nearest element, not 0",
      may_index_outside_uniform},
+    {CORRECTION_OF_INPUTS,
+     "a table's header or total is no point, its rows named #1 are, and a bgeo's \"velocity\" is "
+     "read",
+     reads_other_points},
 };
 
 _Static_assert(COUNT_OF(CORRECTIONS) <= CORRECTION_MAX_COUNT, "a list must hold them all");

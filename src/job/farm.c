@@ -90,6 +90,26 @@ static Status describe_job(FarmPlan *plan, const Scene *scene, Error *error) {
     return text_check(&plan->program, error);
 }
 
+/* A node's own environment might lead the scene's paths to other files. */
+static Status pin_variables(FarmPlan *plan, const Scene *scene, Error *error) {
+    for (const SceneVariable *each = scene->variables; each; each = each->next) {
+        const SceneVariable *known = plan->variables;
+        while (known && strcmp(known->name, each->name) != 0)
+            known = known->next;
+        if (known)
+            continue;
+        SceneVariable *copy = arena_allocate(&plan->strings, 1, sizeof *copy);
+        if (copy)
+            *copy =
+                (SceneVariable){arena_copy_string(&plan->strings, each->name),
+                                arena_copy_string(&plan->strings, each->value), plan->variables};
+        if (!copy || !copy->name || !copy->value)
+            return error_memory(error);
+        plan->variables = copy;
+    }
+    return STATUS_OK;
+}
+
 static Status plan_wedge(FarmPlan *plan, SceneFile *file, size_t wedge, Error *error) {
     if (stop_signal())
         return stop_error(error);
@@ -100,6 +120,8 @@ static Status plan_wedge(FarmPlan *plan, SceneFile *file, size_t wedge, Error *e
         status = farm_guard_wedge(plan, file, wedge, scene, error);
     if (status == STATUS_OK)
         status = add_tasks(plan, wedge, &scene->output.frames, error);
+    if (status == STATUS_OK)
+        status = pin_variables(plan, scene, error);
     scene_destroy(scene);
     return status;
 }

@@ -12,11 +12,14 @@
 #include <stdio.h>
 #include <string.h>
 
+#define VARIABLE_PREFIX "Env_"
+
 /* The specification's limits. */
 enum {
     MAX_RANGE_ITEMS = 1024,
     MAX_STRING_LENGTH = 1024,
     MAX_PARAMETERS = 50,
+    MAX_NAME_LENGTH = 64,
     FIXED_PARAMETERS = 3,
     NOTICE_SECONDS = 30,
 };
@@ -46,6 +49,18 @@ static Status check_limits(const FarmPlan *plan, Error *error) {
                          "Open Job Description has room for %zu options; move some into the scene",
                          room);
     TRY(check_string(text_string(&plan->converted), error));
+    size_t parameters = options->argument_count;
+    for (const SceneVariable *each = plan->variables; each; each = each->next, parameters++) {
+        TRY(check_string(each->value, error));
+        if (strlen(VARIABLE_PREFIX) + strlen(each->name) > MAX_NAME_LENGTH)
+            return error_set(error, STATUS_INVALID,
+                             "$%s: Open Job Description needs a shorter name", each->name);
+    }
+    if (parameters > room)
+        return error_set(error, STATUS_INVALID,
+                         "Open Job Description has room for %zu options and environment variables; "
+                         "write some of the scene's paths out",
+                         room);
     TRY(check_string(text_string(&plan->program), error));
     TRY(check_string(text_string(&plan->scene), error));
     TRY(check_string(text_string(&plan->directory), error));
@@ -82,6 +97,28 @@ static void write_parameters(const FarmPlan *plan, JsonWriter *json) {
         if (argument->value)
             write_parameter(json, name, description, argument->value);
     }
+    for (const SceneVariable *each = plan->variables; each; each = each->next) {
+        char name[MAX_NAME_LENGTH + 1];
+        snprintf(name, sizeof name, VARIABLE_PREFIX "%s", each->name);
+        write_parameter(json, name, "An environment variable in the scene's paths", each->value);
+    }
+    json_end_array(json);
+}
+
+static void write_environment(const FarmPlan *plan, JsonWriter *json) {
+    if (!plan->variables)
+        return;
+    json_begin_array(json, "jobEnvironments", JSON_LINES);
+    json_begin_object(json, NULL, JSON_LINES);
+    json_write_string(json, "name", "Paths");
+    json_begin_object(json, "variables", JSON_LINES);
+    for (const SceneVariable *each = plan->variables; each; each = each->next) {
+        char value[2 * MAX_NAME_LENGTH];
+        snprintf(value, sizeof value, "{{Param." VARIABLE_PREFIX "%s}}", each->name);
+        json_write_string(json, each->name, value);
+    }
+    json_end_object(json);
+    json_end_object(json);
     json_end_array(json);
 }
 
@@ -243,6 +280,7 @@ Status farm_write_openjd(const FarmPlan *plan, const char *folder, GeneratedFile
     json_write_string(&json, "specificationVersion", "jobtemplate-2023-09");
     json_write_string(&json, "name", plan->name);
     write_parameters(plan, &json);
+    write_environment(plan, &json);
     json_begin_array(&json, "steps", JSON_LINES);
     write_bake_step(plan, &json);
     if (plan->options->shards > 0)

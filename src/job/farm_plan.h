@@ -15,6 +15,7 @@ typedef struct FarmPlan {
     char name[64]; /* of letters, digits, dots, dashes and underscores */
     /* Absolute, though the program may be a name to find on the PATH. */
     Text program, scene, directory, converted;
+    const SceneVariable *variables; /* of all the wedges, as they are set here */
     size_t wedge_count;
     FarmTask *tasks;
     size_t task_count, task_capacity;

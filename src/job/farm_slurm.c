@@ -52,6 +52,12 @@ static void append_task_table(const FarmPlan *plan, Text *script) {
 
 static void append_task_command(const FarmPlan *plan, Text *script) {
     const FarmOptions *options = plan->options;
+    /* In front of the command, so that none can clash with the script's own. */
+    for (const SceneVariable *each = plan->variables; each; each = each->next) {
+        text_printf(script, "%s=", each->name);
+        shell_append_word(script, each->value);
+        text_append(script, " ");
+    }
     text_printf(script,
                 "exec \"$lodestone\" run \"$scene\" --resume --progress plain -o \"$output%s\"",
                 farm_task_folder(plan));

@@ -47,7 +47,7 @@ static const Key ATTRACTOR_KEYS[] = {
     {"file", &KIND_PATH,
      "A PLY, npy, CSV, XYZ, OBJ, STL, Alembic or classic bgeo file of attractors, or a sequence.",
      AT(AttractorDraft, input.file), ONLY(LOADED)},
-    CLIP_OPTION_KEYS(AttractorDraft, input, ONLY(LOADED)),
+    CLIP_POINT_KEYS(AttractorDraft, input, ONLY(LOADED)),
     {"max_count", &KIND_INTEGER, "Room for the largest sample of a sequence, with those to come.",
      AT(AttractorDraft, max_count), ONLY(LOADED), KEY_NO_DEFAULT,
      .limit = &(const Limit){1, SCENE_MAX_ATTRACTORS}},

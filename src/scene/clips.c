@@ -1,9 +1,11 @@
 #include "scene/clips.h"
 
 #include "base/hash.h"
+#include "formats/table.h"
 #include "scene/load.h"
 #include "scene/sections.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 const char *const CLIP_AXIS_NAMES[] = {[CLIP_Y_UP] = "Y", [CLIP_Z_UP] = "Z", NULL};
@@ -43,6 +45,29 @@ const KeyKind KIND_OBJECT_PATHS = {
         "minItems" : 1,
         "items" : {"type" : "string", "minLength" : 1}
     }),
+};
+
+static void read_column_names(Reader *reader, const Node *node, const Key *key, void *record) {
+    TableHints *hints = key_field(key, record);
+    if (!reader_container(reader, node, JSON_ARRAY, TABLE_MAX_COLUMNS))
+        return;
+    if (node_count(node) < 3)
+        reader_expected(reader, node, "a name for every column, such as [\"x\", \"y\", \"z\"]");
+    const char **names = reader_allocate(reader, node_count(node), sizeof *names);
+    hints->names = names;
+    FOR_EACH_NODE (item, node) {
+        const char *name = json_string(item.json);
+        if (!name)
+            reader_expected(reader, &item, "a name in quotes, or \"\" to pass the column over");
+        if (names &&
+            (names[hints->name_count] = reader_keep(reader, memory_copy_string(name ? name : ""))))
+            hints->name_count++;
+    }
+}
+
+const KeyKind KIND_COLUMN_NAMES = {
+    .read = read_column_names,
+    .schema = JSON_TEXT({"type" : "array", "minItems" : 3, "items" : {"type" : "string"}}),
 };
 
 /* As digest_bytes of the three positions of each triangle in turn. */
@@ -99,6 +124,32 @@ static void warn_of_timing(Reader *reader, const Node *file, const Clip *clip) {
                                 time->end));
 }
 
+void clip_input_warn_of(Reader *reader, const Node *file, const Clip *clip, const char *attribute) {
+    const Remark *doubt = remarks_find(clip_remarks(clip), REMARK_DOUBT, attribute);
+    if (doubt)
+        reader_warn(reader, file, memory_copy_string(doubt->message));
+}
+
+static void pass_on_remarks(Reader *reader, const Node *file, const Clip *clip) {
+    const Remarks *remarks = clip_remarks(clip);
+    reader->store->scene.inputs_corrected |= remarks->corrected;
+    for (size_t i = 0; i < remarks->count; i++)
+        if (!remarks->items[i].attribute)
+            reader_warn(reader, file, memory_copy_string(remarks->items[i].message));
+    clip_input_warn_of(reader, file, clip, "P");
+    uint64_t skipped = 0, kept = 0;
+    for (size_t i = 0; i < clip_sample_count(clip); i++) {
+        skipped += clip_sample(clip, i)->skipped;
+        kept += clip_sample(clip, i)->vertex_count;
+    }
+    const char *place =
+        skipped > 0 && reader->mistake_count == 0 ? reader_place(reader, file) : NULL;
+    if (place)
+        report(reader->reporter, kept > 0 ? REPORT_NOTE : REPORT_WARNING,
+               "%s: skip_invalid leaves out %" PRIu64 " of %" PRIu64 " rows", place, skipped,
+               skipped + kept);
+}
+
 Input *clip_input_load(Reader *reader, const Node *node, ClipInput *input, ClipKind kind,
                        const double *instant) {
     const Timeline *time = &reader->store->scene.time;
@@ -110,6 +161,9 @@ Input *clip_input_load(Reader *reader, const Node *node, ClipInput *input, ClipK
                                  .up_axis = input->up_axis,
                                  .color_space = input->color_space,
                                  .bare = input->bare,
+                                 .hints = input->hints,
+                                 .used = input->used,
+                                 .used_count = input->used_count,
                                  .first_frame = first,
                                  .last_frame = instant ? -INFINITY : fmax(time->end, first + 1),
                                  .fps = time->fps,
@@ -121,6 +175,7 @@ Input *clip_input_load(Reader *reader, const Node *node, ClipInput *input, ClipK
         return NULL;
     owner->path = input->file;
     note_sequence_files(reader, owner->clip);
+    pass_on_remarks(reader, &file, owner->clip);
     warn_of_timing(reader, &file, owner->clip);
     warn_of_knots(reader, &file, owner->clip);
     return owner;

@@ -8,7 +8,7 @@ enum {
     CLIP_MAX_PATHS = 1024
 };
 
-extern const KeyKind KIND_OBJECT_PATHS;
+extern const KeyKind KIND_OBJECT_PATHS, KIND_COLUMN_NAMES;
 extern const char *const CLIP_AXIS_NAMES[], *const CLIP_COLOR_NAMES[];
 
 /* The fingerprint has what these give, and not how they are spelled. */
@@ -26,6 +26,17 @@ extern const char *const CLIP_AXIS_NAMES[], *const CLIP_COLOR_NAMES[];
      CLIP_KEY_AT(type, member, color_space), .variants = (only), .flags = KEY_UNHASHED, \
      .choices = CLIP_COLOR_NAMES}
 
+#define CLIP_COLUMNS_KEY(type, member, only) \
+    {"columns", &KIND_COLUMN_NAMES, "A name for each column of a table of text, in place of its header.", \
+     CLIP_KEY_AT(type, member, hints), .variants = (only)}
+
+/* Those of a file of points. */
+#define CLIP_POINT_KEYS(type, member, only) \
+    CLIP_OPTION_KEYS(type, member, only), \
+    CLIP_COLUMNS_KEY(type, member, only), \
+    {"skip_invalid", &KIND_BOOL, "Leaves out the rows that lack a finite number in a column that is used.", \
+     CLIP_KEY_AT(type, member, hints.skips_invalid), .variants = (only), .flags = KEY_UNHASHED}
+
 #define CLIP_KEYS(type, member) \
     {"file", &KIND_PATH, "An OBJ, PLY, STL or Alembic file, or a sequence such as hero.####.obj.", \
      CLIP_KEY_AT(type, member, file), .flags = KEY_REQUIRED}, \
@@ -41,6 +52,9 @@ void clip_input_open(Reader *reader, const Node *node, ClipInput *input, ClipKin
  * `instant`, a frame, the clip is the one sample that holds then. */
 Input *clip_input_load(Reader *reader, const Node *node, ClipInput *input, ClipKind kind,
                        const double *instant);
+
+/* Warns of what the reader doubted in an attribute that the scene uses. */
+void clip_input_warn_of(Reader *reader, const Node *file, const Clip *clip, const char *attribute);
 
 /* Puts an animated clip's samples in the scene's log, and gives its part of the fingerprint. */
 uint64_t clip_input_log(Reader *reader, const Clip *clip);

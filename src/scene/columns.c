@@ -5,7 +5,6 @@
 #include <float.h>
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 
 static double load_number(const void *column, AttributeType type, size_t index) {
     if (type == ATTRIBUTE_INT)
@@ -20,7 +19,7 @@ static const char *store_number(void *values, const PointColumn *column, size_t 
                                 double number) {
     const Limit *limit = column->limit;
     if (!isfinite(number))
-        return "is not a finite number";
+        return "is not a finite number" CLIP_SKIP_CURE;
     if (limit && number < (limit->above ? FLT_MIN : 0))
         return limit->above ? "must be more than 0" : "must not be negative";
     if (column->type == ATTRIBUTE_INT && number >= INT32_MIN && number <= INT32_MAX)
@@ -35,24 +34,15 @@ static const char *store_number(void *values, const PointColumn *column, size_t 
                : "does not fit the attribute's type";
 }
 
-/* A spreadsheet's "Weight" is the weight, unless a column has the very name. */
-static int find_in_any_case(const FrameInfo *info, const char *name) {
-    int found = frame_find(info, name);
-    for (size_t i = 0; found < 0 && i < info->attribute_count; i++)
-        if (strcasecmp(info->attributes[i].name, name) == 0 &&
-            attribute_find_builtin(info->attributes[i].name) < 0 &&
-            attribute_find_builtin(name) < 0)
-            found = (int)i;
-    return found;
-}
-
-/* The file's reader takes "vel" for v, not knowing that the scene declares a vel. */
-int point_column_find(const Frame *file, const char *name) {
-    int found = find_in_any_case(&file->source.info, name);
-    for (size_t i = 0; found < 0 && i < BUILTIN_COUNT; i++)
-        if (strcasecmp(file->spellings[i], name) == 0 && attribute_find_builtin(name) < 0)
-            found = frame_find(&file->source.info, BUILTIN_ATTRIBUTES[i].name);
-    return found;
+Status point_column_check(const Frame *file, const char *name, Error *error) {
+    int found = clip_find_column(file, name);
+    const char *its = found < 0 ? name : file->source.info.attributes[found].name;
+    const Remark *fault = remarks_find(&file->remarks, REMARK_FAULT, its);
+    const Remark *gaps = remarks_find(&file->remarks, REMARK_GAPS, its);
+    if (found < 0 || (!fault && !gaps))
+        return STATUS_OK;
+    return error_set(error, STATUS_INVALID, "%s%s", (fault ? fault : gaps)->message,
+                     fault ? "" : CLIP_SKIP_CURE);
 }
 
 static Status copy_remainders(const Frame *file, int found, const char *name, Frame *kept,
@@ -77,7 +67,7 @@ static void turn_upright(float *values, size_t components, uint64_t rows) {
 Status point_column_copy(const Frame *file, const PointColumn *column, bool extended, Frame *kept,
                          Error *error) {
     const FrameInfo *info = &file->source.info;
-    int found = point_column_find(file, column->name);
+    int found = clip_find_column(file, column->name);
     if (found < 0)
         return STATUS_OK;
     AttributeType type = info->attributes[found].type;
@@ -106,7 +96,7 @@ static Status copy_all(const PointClip *points, const Frame *file, Frame **kept,
     for (size_t i = 0; i < points->column_count && file->source.info.count > 0; i++) {
         const PointColumn *column = &points->columns[i];
         bool expected = frame_find(points->layout, column->name) >= 0;
-        if (expected != (point_column_find(file, column->name) >= 0))
+        if (expected != (clip_find_column(file, column->name) >= 0))
             return error_set(error, STATUS_INVALID,
                              "%s \"%s\", unlike the samples before it; give them all the same "
                              "columns",
@@ -120,13 +110,16 @@ Status point_clip_read(const PointClip *points, size_t index, Frame **frame, Err
     Mesh mesh;
     *frame = NULL;
     TRY(clip_read(points->clip, index, &mesh, error));
-    Status status = copy_all(points, mesh.vertices, frame, error);
+    Status status = STATUS_OK;
+    for (size_t i = 0; i < points->column_count && status == STATUS_OK; i++)
+        status = point_column_check(mesh.vertices, points->columns[i].name, error);
+    if (status == STATUS_OK && copy_all(points, mesh.vertices, frame, error) != STATUS_OK) {
+        frame_destroy(*frame);
+        *frame = NULL;
+        status = clip_blame(points->clip, index, error);
+    }
     mesh_free(&mesh);
-    if (status == STATUS_OK)
-        return STATUS_OK;
-    frame_destroy(*frame);
-    *frame = NULL;
-    return clip_blame(points->clip, index, error);
+    return status;
 }
 
 static Status check_sample(void *context, size_t index, Error *error) {

@@ -12,8 +12,8 @@ typedef struct PointColumn {
     AttributeRole role;
 } PointColumn;
 
-/* The attribute of `file` that a scene means by `name`, or -1. */
-int point_column_find(const Frame *file, const char *name);
+/* Refuses a column in which the file's reader found bad cells, and names their place. */
+Status point_column_check(const Frame *file, const char *name, Error *error);
 
 /* Adds to `kept` the file's column, if it has one, checked and in the column's type. `extended`
  * adds the low parts of P and v. `kept` may have more rows than the file. The caller adds the

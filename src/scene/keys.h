@@ -129,7 +129,7 @@ uint64_t digest_bytes(uint64_t before, const void *bytes, size_t size);
 uint64_t digest_named(const char *name, uint64_t digest);
 
 /* kinds.c. The fields are a bool, an integer of any size, a double, an enum and a string. */
-extern const KeyKind KIND_BOOL, KIND_INTEGER, KIND_NUMBER, KIND_CHOICE, KIND_PATH;
+extern const KeyKind KIND_BOOL, KIND_INTEGER, KIND_NUMBER, KIND_CHOICE, KIND_PATH, KIND_OUTPUT_PATH;
 
 /* What a number or a vector may be. */
 typedef struct Form {

@@ -201,10 +201,3 @@ static uint64_t digest_choice(const Key *key, const void *record) {
 }
 
 const KeyKind KIND_CHOICE = {reset_choice, read_choice, digest_choice, schema_describe_choice};
-
-static void read_path(Reader *reader, const Node *node, const Key *key, void *record) {
-    *(const char **)key_field(key, record) = reader_path(reader, node);
-}
-
-const KeyKind KIND_PATH = {.read = read_path,
-                           .schema = JSON_TEXT({"type" : "string", "minLength" : 1})};

@@ -36,6 +36,7 @@ library_sources += files(
   'outline.c',
   'output.c',
   'pack.c',
+  'paths.c',
   'points.c',
   'rate.c',
   'reader.c',

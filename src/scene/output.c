@@ -277,8 +277,8 @@ static const KeyKind KIND_AXIS = {reset_axis, read_axis, digest_axis, schema_des
 static const char *const AXES[] = {"Y", "Z", "y", "z", NULL};
 
 static const Key OUTPUT_KEYS[] = {
-    {"directory", &KIND_PATH, "The bake's folder; by default, out/NAME in the working directory.",
-     AT(Output, directory)},
+    {"directory", &KIND_OUTPUT_PATH,
+     "The bake's folder; by default, out/NAME in the working directory.", AT(Output, directory)},
     {"name", &KIND_FILE_NAME, "What its files are called; by default, as the scene file is.",
      AT(Output, name)},
     {"pattern", &KIND_FILE_NAME,

@@ -1,6 +1,4 @@
 /* Points, from the scene's own lists or from files. */
-#include "base/file.h"
-#include "base/path.h"
 #include "frame/width.h"
 #include "scene/clips.h"
 #include "scene/sections.h"
@@ -123,10 +121,11 @@ typedef struct Import {
 static bool is_claimed(const Import *import, const char *name) {
     const Scene *scene = &import->reader->store->scene;
     int builtin = attribute_find_builtin(name);
-    if (builtin < 0 || builtin == BUILTIN_P || strcmp(import->file->spellings[builtin], name) == 0)
+    if (builtin < 0 || builtin == BUILTIN_P || frame_find(&import->file->source.info, name) < 0 ||
+        strcmp(import->file->spellings[builtin], name) == 0)
         return false;
     for (size_t i = 0; i < scene->attribute_count; i++)
-        if (point_column_find(import->file, scene->attributes[i].attribute.name) ==
+        if (clip_find_column(import->file, scene->attributes[i].attribute.name) ==
             frame_find(&import->file->source.info, name))
             return true;
     return false;
@@ -136,6 +135,14 @@ static void import_column(Import *import, const PointColumn *column) {
     Error error = {0};
     if (import->wanted)
         import->wanted[import->wanted_count++] = *column;
+    if (!reader_accept(import->reader, &import->node,
+                       point_column_check(import->file, column->name, &error), &error))
+        return;
+    int found = clip_find_column(import->file, column->name);
+    if (strcmp(column->name, "P") != 0)
+        clip_input_warn_of(import->reader, &import->node, import->input->clip,
+                           found < 0 ? column->name
+                                     : import->file->source.info.attributes[found].name);
     Status status = point_column_copy(import->file, column, is_extended(import->reader),
                                       import->input->owner, &error);
     if (status != STATUS_OK)
@@ -156,7 +163,7 @@ static bool is_all_zeros(const Node *value) {
 /* Zeros are what one writes only to make the name known. */
 static void warn_of_hidden_column(const Import *import, const char *name) {
     Node values = node_member(import->owner, "attributes"), value = node_member(&values, name);
-    int column = point_column_find(import->file, name);
+    int column = clip_find_column(import->file, name);
     if (!value.json || column < 0 || !is_all_zeros(&value))
         return;
     reader_warn(
@@ -177,7 +184,7 @@ static void import_columns(Import *import, const PointColumn *columns, bool attr
             import_column(import, columns);
     for (size_t i = 0; attractors && i < scene->attribute_count; i++) {
         const char *name = scene->attributes[i].attribute.name;
-        if (!scene->attributes[i].size && point_column_find(import->file, name) >= 0)
+        if (!scene->attributes[i].size && clip_find_column(import->file, name) >= 0)
             attributes_offer_on_attractors(import->reader, &import->node, name, NULL);
     }
     const CustomAttribute *customs = attractors ? scene->attractor_attributes : scene->attributes;
@@ -190,13 +197,6 @@ static void import_columns(Import *import, const PointColumn *columns, bool attr
                                          .role = customs[i].attribute.role});
         else if (attractors)
             warn_of_hidden_column(import, customs[i].attribute.name);
-}
-
-static bool lies_in_bake(Reader *reader, const char *path) {
-    const char *manifest = reader_keep(reader, path_beside(path, "manifest.json"));
-    FileFacts facts;
-    return manifest && file_examine(manifest, &facts, &(Error){0}) == STATUS_OK &&
-           facts.kind == FILE_REGULAR;
 }
 
 bool scene_points_are_baked(const Frame *points) {
@@ -233,7 +233,8 @@ static void import_frame(Import *import, const PointColumn *columns, bool attrac
         return;
     import_columns(import, columns, attractors);
     warn_of_narrowed_points(reader, &import->node, import->file);
-    input->from_bake = lies_in_bake(reader, import->path);
+    reader->out_of_memory |=
+        clip_lies_in_bake(import->path, &input->from_bake, &error) == STATUS_MEMORY;
     input->digest = clip_is_animated(input->clip) ? clip_input_log(reader, input->clip)
                                                   : digest_frame(input->owner);
 }
@@ -295,11 +296,37 @@ static const Frame *read_listed(Reader *reader, const Node *owner, const PointCo
     return show_points(input);
 }
 
+/* All that import_columns may look for, which a clip needs to know before it reads. */
+static void list_used(Reader *reader, const Node *owner, const PointColumn *columns,
+                      bool attractors, ClipInput *file) {
+    const Scene *scene = &reader->store->scene;
+    const Json *given = json_member(owner->json, "attributes");
+    size_t total = scene->attribute_count + (attractors ? scene->attractor_attribute_count : 0);
+    size_t room = total;
+    for (const PointColumn *column = columns; column->name; column++)
+        room++;
+    const char **used = file->file ? reader_allocate(reader, room, sizeof *used) : NULL;
+    file->used = used;
+    for (; used && columns->name; columns++)
+        if (!columns->rival || !node_has(owner, columns->rival))
+            used[file->used_count++] = columns->name;
+    for (size_t i = 0; used && i < total; i++) {
+        const CustomAttribute *custom =
+            i < scene->attribute_count ? &scene->attributes[i]
+                                       : &scene->attractor_attributes[i - scene->attribute_count];
+        if (json_member(given, scene_attribute_name(custom)))
+            continue;
+        used[file->used_count] = reader_keep(reader, memory_copy_string(custom->attribute.name));
+        file->used_count += used[file->used_count] != NULL;
+    }
+}
+
 const Frame *points_read(Reader *reader, const Node *owner, ClipInput *file, double at,
                          const PointColumn *columns) {
     if (!file->file)
         return read_listed(reader, owner, columns);
     const Timeline *time = &reader->store->scene.time;
+    list_used(reader, owner, columns, false, file);
     double frame = time->start + at * time->fps + 1e-6; /* so that rounding misses no sample */
     Import import = {reader, owner, node_member(owner, "file"),
                      clip_input_load(reader, owner, file, CLIP_POINTS, &frame)};
@@ -317,6 +344,7 @@ static uint64_t count_most(const Clip *clip) {
 
 void points_read_attractors(Reader *reader, const Node *owner, ClipInput *file,
                             const PointColumn *columns, AttractorGroup *group) {
+    list_used(reader, owner, columns, true, file);
     Import import = {reader, owner, node_member(owner, "file"),
                      clip_input_load(reader, owner, file, CLIP_POINTS, NULL)};
     if (import.input && clip_is_animated(import.input->clip))

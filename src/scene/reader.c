@@ -1,6 +1,5 @@
 #include "scene/reader.h"
 
-#include "base/path.h"
 #include "base/stop.h"
 #include "base/suggest.h"
 
@@ -102,20 +101,6 @@ void reader_note_path(Reader *reader, const char *path) {
         *noted = (ScenePath){path, reader->store->paths};
         reader->store->paths = noted;
     }
-}
-
-const char *reader_path(Reader *reader, const Node *node) {
-    const char *path = json_string(node->json);
-    if (!path || !*path || json_is_mended(node->json)) {
-        reader_expected(reader, node, "a path");
-        return NULL;
-    }
-    bool from_command_line = json_place(reader->document, node->json).line == 0;
-    path = reader_keep(reader, path_beside(from_command_line ? "" : reader->path, path));
-    reader_note_path(reader, path);
-    if (!reader->out_of_memory)
-        ((ScenePath *)reader->store->paths)->value = node->json;
-    return path;
 }
 
 void reader_mistake(Reader *reader, const Node *node, const char *format, ...) {

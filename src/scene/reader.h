@@ -84,7 +84,8 @@ const char *reader_keep(Reader *reader, char *string);
 /* "scene.json:12:5: attractors[2].weight", or null. */
 const char *reader_place(Reader *reader, const Node *node);
 
-/* A path as seen from the working directory, or null. */
+/* paths.c. That of an input, with its variables expanded, as seen from the working directory; or
+ * null. */
 const char *reader_path(Reader *reader, const Node *node);
 
 /* Adds to the scene's paths one that lives as long as it does. Accepts null. */

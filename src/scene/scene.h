@@ -71,7 +71,10 @@ typedef struct ClipInput {
     size_t path_count;
     ClipAxis up_axis;
     ClipColors color_space;
-    bool bare;           /* only positions are read, and only they are in the fingerprint */
+    bool bare;               /* only positions are read, and only they are in the fingerprint */
+    TableHints hints;        /* of points */
+    const char *const *used; /* the columns that the scene looks for */
+    size_t used_count;
     const Clip *clip;    /* the scene owns it */
     VoxelRequest voxels; /* of a volume or an image */
 } ClipInput;
@@ -377,8 +380,16 @@ typedef struct ScenePath {
         *value; /* the Json that names it, only to be compared; null for a file of a sequence */
 } ScenePath;
 
+/* An environment variable that was expanded in one of them. */
+typedef struct SceneVariable {
+    const char *name, *value;
+    const struct SceneVariable *next;
+} SceneVariable;
+
 typedef struct Scene {
     const char *path;
+    const SceneVariable *variables;
+    bool inputs_corrected; /* see Remarks */
     uint32_t seed;
     MathMode math;
     Precision precision;

@@ -133,7 +133,7 @@ static const Key SOURCE_KEYS[] = {
     {"file", &KIND_PATH,
      "A PLY, npy, CSV, XYZ, OBJ, STL, Alembic or classic bgeo file of particles, or a sequence.",
      AT(SourceDraft, input.file), ONLY(LOADED)},
-    CLIP_OPTION_KEYS(SourceDraft, input, ONLY(LOADED)),
+    CLIP_POINT_KEYS(SourceDraft, input, ONLY(LOADED)),
     {"shape", &KIND_OBJECT, "Where particles are born; by default, at the origin.",
      AT(Source, shape), ONLY(BURST) | ONLY(EMITTER), .section = &SHAPE_SECTION},
     {"velocities", &KIND_VECTORS, "A velocity for each of the points.", .variants = ONLY(LISTED)},
@@ -169,7 +169,8 @@ static const Key SOURCE_KEYS[] = {
      "Adds the velocity of the parent, or of the shape as it moves and deforms there, times this.",
      AT(Source, inherit_velocity), .flags = DRAWN | KEY_SWITCH},
     {"inherit", &KIND_HERITAGE,
-     "What particles take from their parent, or from the mesh that they are born on.",
+     "What particles take from their parent, from the mesh that they are born on, or from their "
+     "file.",
      AT(Source, inherit)},
     {"mass", &KIND_SCALAR, "Acceleration is force over mass.", AT(Source, mass), .flags = DRAWN,
      .initial = {1}, .limit = &POSITIVE},
@@ -287,6 +288,27 @@ static void check_needs(Reader *reader, const Node *node, const Source *source) 
         reader_mistake(reader, &ramp, "needs the source to have a \"life\"");
 }
 
+/* A file's colour is read anyway where it is named as one. `inherit` asks for one that is not, and
+ * leaves the engine nothing to do. */
+static void take_points(Reader *reader, const Node *node, SourceDraft *draft) {
+    Source *source = &draft->source;
+    ClipInput *input = &draft->input;
+    bool inherits = input->file && (source->inherit & 1U << HERITAGE_CD);
+    source->inherit &= ~((uint32_t)inherits << HERITAGE_CD);
+    input->hints.wants_color = inherits || input->color_space != CLIP_COLORS_AUTO;
+    source->points = points_read(reader, node, input, source->at, COLUMNS);
+    if (!source->points)
+        return;
+    source->count = source->points->source.info.count;
+    Node inherit = node_member(node, "inherit");
+    if (inherits && source->count > 0 && !node_has(node, "color") &&
+        !frame_column(source->points, "Cd", ATTRIBUTE_VEC3))
+        reader_mistake(
+            reader, &inherit,
+            "the file has no colour; name three of its columns r, g and b, as \"columns\" "
+            "can for a table of text, or remove \"inherit\"");
+}
+
 static void finish_source(Reader *reader, const Node *node, void *record, bool sound) {
     SourceDraft *draft = record;
     Source *source = &draft->source;
@@ -300,9 +322,7 @@ static void finish_source(Reader *reader, const Node *node, void *record, bool s
     shape_settle_count(reader, node, &source->shape, &source->count);
     settle_start(reader, node, "at", &source->at);
     if (draft->input.file || node_has(node, "points"))
-        source->points = points_read(reader, node, &draft->input, source->at, COLUMNS);
-    if (source->points)
-        source->count = source->points->source.info.count;
+        take_points(reader, node, draft);
     settle_start(reader, node, "from", &source->from);
     if (source->spin.components == 1)
         turn_spin_about_axis(reader, node, source);

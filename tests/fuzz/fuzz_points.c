@@ -51,8 +51,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     frame_destroy(frame);
     for (int kind = CLIP_MESH; kind <= CLIP_CURVES; kind++) {
         Mesh mesh;
-        if (clip_parse(&file, size % 2 ? "fuzz" : "fuzz.stl", (ClipKind)kind, &mesh, &error) ==
-            STATUS_OK)
+        static const char *const names[] = {"x", "y", "z", "heat"};
+        ClipRequest request = {size % 2 ? "fuzz" : "fuzz.stl", .kind = (ClipKind)kind,
+                               .used = names + 3, .used_count = 1};
+        if (kind == CLIP_POINTS)
+            request.hints = (TableHints){names, size % 5 == 0 ? 4 : 0, size & 2, size & 4};
+        if (clip_parse(&file, &request, &mesh, &error) == STATUS_OK)
             check_mesh(&mesh);
         mesh_free(&mesh);
     }

@@ -68,6 +68,19 @@ static const Case TABLES[] = {
          "P vec3 1 2 3;rest vec3 4 5 6;uv vec2 7 8;index float 9;seed int 16777217;"),
     CASE("a.csv", "x,y,z,radius,pscale\n1,2,3,4,5\n",
          "P vec3 1 2 3;radius float 4;pscale float 5;"),
+    CASE("a.csv", "x,y,z,heat\n1.5,2,-3,?\n4,5,6,7\n", TWO "heat float nan 7;"),
+    CASE("a.csv", "x,y,z,t (s),t (ms)\n1,2,3,4,5\n", "P vec3 1 2 3;t float 4;"),
+    CASE("a.csv", "0,1,2\n1.5,2.0,-3.0\n4.0,5.0,6e0\n", TWO),
+    CASE("a.csv", ",0,1,2\n0,1.5,2,-3\n1,4,5,6\n", "column1 float 0 1;" TWO),
+    CASE("a.csv", "0,1,2\n3,4,5\n", "P vec3 0 1 2 3 4 5;"),
+    CASE("a.csv", "n,x,y,z\na,1.5,2,-3\nb,4,5,6\nTotal,5.5,7,3\nMean:,2.75,3.5,1.5\n", TWO),
+    CASE("a.csv", "n;x;y;z\na;1,5;2;-3\na Total;1,5;2;-3\nb;4;5;6\nb Total;4;5;6\n", TWO),
+    CASE("a.csv", "x,y,z\n1.5,2,-3\n4,5,6\nTotal,7,3\n", TWO),
+    CASE("a.csv", "kind,x,y,z\npartial,1.5,2,-3\ntotal,4,5,6\n", TWO),
+    CASE("a.csv", "name,x,y,z\n#1,1.5,2,-3\n# later\n#2,4,5,6\n", TWO),
+    CASE("a.pts", "1\n1.5 2 -3\n4 5 6\n", TWO),
+    CASE("a.tsv", "1,500\t2,000\t-3,000\n4,000\t5,000\t6,000\n", TWO),
+    CASE("a.csv", "1,500;2;-3\n4;5;6\n", TWO),
 };
 
 static const Case OTHERS[] = {
@@ -100,6 +113,21 @@ static const Case OTHERS[] = {
          "pscale float 9;P vec3 1 2 3;"),
     CASE("a.obj", "# made\nmtllib a.mtl\nv 1.5 2 -3 1\nvn 0 1 0\nv 4 \\\n5 6 # last\nf 1 2 1\n",
          TWO),
+    CASE("a.obj", "v 1 2 3 0.5 -nan(ind) 1.#QNAN0 # last\n", "P vec3 1 2 3;Cd vec3 0.5 nan nan;"),
+    CASE("a.ply",
+         "ply\nMade by hand\nformat ascii 1.0\nCreated by Blender3D 247\nelement vertex 1\n" PLY_XYZ
+         "property bool seen\nproperty half h\nend_header\n1 2 3 True +Infinity\n",
+         "P vec3 1 2 3;seen int 1;h float inf;"),
+    CASE("a.npy",
+         "\x93NUMPY\1\0\x3A\0{'descr': '>f2', 'fortran_order': False, 'shape': (1, 3),}"
+         "\x3E\0\xC0\0\0\1",
+         "P vec3 1.5 -2 5.96e-08;"),
+    CASE("a.bgeo",
+         BGEO_HEADER("\0\0\0\1", "\1") "\0\4life\0\2\0\0\0\0\0\0\0\0\0\0\0\0"
+                                       "\x3F\x80\0\0\x40\0\0\0\x40\x40\0\0\x3F\x80\0\0"
+                                       "\x3F\0\0\0\x41\x20\0\0"
+                                       "\0\xFF",
+         "P vec3 1 2 3;age float 0.5;life float 10;"),
     CASE("obj.txt", "v 1 2 3 0.5 0.25 1\n", "P vec3 1 2 3;Cd vec3 0.5 0.25 1;"),
     CASE("a.npy",
          "\x93NUMPY\1\0\x39\0{'descr': '>i2', 'fortran_order': True, 'shape': (2, 3),}"
@@ -127,7 +155,12 @@ static const Case REFUSED[] = {
     CASE("a.csv", "x,y,z\n1,2,nan\n", "z: \"nan\" is not a number"),
     CASE("a.csv", "x,y,z\n1,2,1e999\n", "z: \"1e999\""),
     CASE("a.csv", "x,y,z,weight\n1,2,3,heavy\n", "weight: \"heavy\" is not a number"),
-    CASE("a.csv", "x,y,z,heat\n1,2,3,4\n1,2,3,?\n", "a.csv:3: heat: \"?\""),
+    CASE("a.tsv", "x\ty\tz\n1,500\t2\t3\n750\t1\t1\n", "a.tsv:2: x: \"1,500\" may have"),
+    CASE("a.xyz", "1,500 2 3\n", "thousands separator"),
+    CASE("a.ply", PLY_ASCII "element vertex 1\nproprety float x\n",
+         "a.ply:4: \"proprety\" does not"),
+    CASE("a.ply", PLY_ASCII "element vertex 1\n" PLY_XYZ "1 2 3\n", "end_header missing"),
+    CASE("a.obj", "v 1 2 1.#INF00\n", "a.obj:1: \"1.#INF00\" is not a number"),
     CASE("a.csv", "x,y,z\n1,5,2,5,3,5\n", "decimal commas"),
     CASE("a.csv", "x;y;z\n1,234;2.5;3\n", "one decimal mark"),
     CASE("a.csv", "x,y,z\n\"1,234\",2,3\n", "thousands separator"),
@@ -146,7 +179,7 @@ static const Case REFUSED[] = {
     CASE("a.dat", "\1\2\0\0\0", "unknown format"),
     CASE("a.bgeo", "\x7FNSJb[",
          "modern bgeo, which Lodestone does not read; save it from Houdini as .bhclassic"),
-    CASE("a.ply", "\x1F\x8B\x08", "gzip"),
+    CASE("a.ply", "\x1F\x8B\x08", "the gzip file is cut short"),
     CASE("a.bgeo", BGEO_HEADER("\x7F\xFF\xFF\xFF", "\0") "\0\xFF", "promises 2147483647 points"),
     CASE("a.npy",
          "\x93NUMPY\1\0\x43\0{'descr': '<f4', 'fortran_order': False, 'shape': (99999999999, 3)}",
@@ -165,7 +198,7 @@ static const Case REFUSED[] = {
 static Status parse(const Case *file, size_t size, Frame **frame, Mesh *mesh, Error *error) {
     Text text = {0};
     text_append_bytes(&text, file->bytes, size);
-    Status status = mesh ? clip_parse(&text, file->name, CLIP_MESH, mesh, error)
+    Status status = mesh ? clip_parse(&text, &(ClipRequest){.file = file->name}, mesh, error)
                          : format_parse(&text, file->name, frame, NULL, error);
     text_free(&text);
     return status;

@@ -27,6 +27,10 @@ enum {
 
 typedef struct Alembic Alembic;
 
+/* By its content, or as a damaged one by its name. A pipe is not looked into, since it can be read
+ * only once. */
+Status alembic_recognize(const char *path, bool *found, Error *error);
+
 /* Reads only the index. */
 Status alembic_open(const char *path, Alembic **archive, Error *error);
 

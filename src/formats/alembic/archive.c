@@ -1,5 +1,7 @@
 #include "formats/alembic/archive.h"
 
+#include "base/gzip.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -268,7 +270,7 @@ static Status open_file(const char *path, Alembic *archive, Error *error) {
     archive->path = arena_copy_string(&archive->catalog.arena, path);
     if (!archive->path)
         return error_memory(error);
-    TRY(file_open(path, &archive->catalog.file, error));
+    TRY(gzip_open(path, &archive->catalog.file, error));
     Opener opener = {&archive->catalog};
     Status status = read_index(&opener, archive, error);
     text_free(&opener.bytes);
@@ -279,6 +281,21 @@ static Status open_file(const char *path, Alembic *archive, Error *error) {
     memory_free(opener.by_path);
     memory_free(opener.families);
     return status == STATUS_OK ? status : error_prefix(error, "%s: ", path);
+}
+
+Status alembic_recognize(const char *path, bool *found, Error *error) {
+    FileFacts facts;
+    TRY(file_examine(path, &facts, error));
+    *found = false;
+    if (facts.kind != FILE_REGULAR)
+        return STATUS_OK;
+    char head[6] = {0};
+    size_t length = sizeof head - 1;
+    TRY(gzip_peek(path, head, &length, error));
+    bool cut_short = strncmp(head, "Ogawa", length) == 0;
+    *found = strcmp(head, "Ogawa") == 0 ||
+             (gzip_has_extension(path, "abc") && (cut_short || text_starts_with(head, "\x89HDF")));
+    return STATUS_OK;
 }
 
 Status alembic_open(const char *path, Alembic **archive, Error *error) {

@@ -1,43 +1,17 @@
 /* An Alembic file as the samples of a clip. */
-#include "base/file.h"
 #include "base/memory.h"
-#include "base/path.h"
 #include "formats/clip/parts.h"
 
 #include <math.h>
-#include <strings.h>
 
 /* Exporters keep a frame's length as a float, and 23.976 stands for 24000 / 1001. */
 static const double RELATIVE_SLACK = 2e-6, MOST_SLACK = 0.01;
-
-static bool is_named_so(const char *path) {
-    return strcasecmp(path_extension(path), "abc") == 0;
-}
-
-/* A pipe is not looked into, since it can be read only once. */
-static Status recognize(const char *path, bool *found, Error *error) {
-    FileFacts facts;
-    TRY(file_examine(path, &facts, error));
-    *found = false;
-    if (facts.kind != FILE_REGULAR)
-        return STATUS_OK;
-    char head[6] = {0};
-    size_t length = size_min(facts.size, sizeof head - 1);
-    FileReader *file;
-    TRY(file_open(path, &file, error));
-    Status status = file_read_at(file, 0, head, length, error);
-    file_close(file);
-    bool cut_short = strncmp(head, "Ogawa", length) == 0;
-    *found = strcmp(head, "Ogawa") == 0 ||
-             (is_named_so(path) && (cut_short || text_starts_with(head, "\x89HDF")));
-    return status;
-}
 
 Status clip_archive_open(const char *path, const ClipRequest *request, ClipArchive *archive,
                          Error *error) {
     bool found;
     *archive = (ClipArchive){0};
-    TRY(recognize(path, &found, error));
+    TRY(alembic_recognize(path, &found, error));
     if (!found && request->path_count > 0)
         return error_set(error, STATUS_INVALID,
                          "%s: \"path\" picks objects in an Alembic file, and there is none of this "

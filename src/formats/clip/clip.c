@@ -88,6 +88,7 @@ void clip_close(Clip *clip) {
     memory_free(clip->cache);
     clip_archive_close(&clip->archive);
     mesh_free(&clip->still);
+    remarks_free(&clip->remarks);
     memory_free(clip->knotless);
     voxels_free(&clip->still_voxels);
     memory_free(clip->entries);
@@ -142,6 +143,10 @@ const Mesh *clip_still(const Clip *clip) {
 
 const Narrowing *clip_narrowing(const Clip *clip) {
     return &clip->narrowing;
+}
+
+const Remarks *clip_remarks(const Clip *clip) {
+    return &clip->remarks;
 }
 
 bool clip_print_sequence_file(const Clip *clip, size_t index, Text *text) {

@@ -74,6 +74,26 @@ Status numbering_find(const char *path, Numbering *numbering, Error *error) {
     return status;
 }
 
+Status clip_exists(const char *path, bool *found, Error *error) {
+    Numbering numbering = {0};
+    FileFacts facts;
+    Status status = file_examine(path, &facts, error);
+    if (status == STATUS_OK)
+        status = numbering_find(path, &numbering, error);
+    memory_free(numbering.frames);
+    *found = facts.kind != FILE_MISSING || numbering.count > 0;
+    return status == STATUS_MEMORY ? status : STATUS_OK;
+}
+
+Status clip_lies_in_bake(const char *path, bool *found, Error *error) {
+    char *manifest = path_beside(path, "manifest.json");
+    FileFacts facts = {0};
+    Status status = manifest ? file_examine(manifest, &facts, error) : error_memory(error);
+    memory_free(manifest);
+    *found = facts.kind == FILE_REGULAR;
+    return status;
+}
+
 void numbering_print_file(const char *path, int32_t frame, Text *text) {
     text_append_bytes(text, path, (size_t)(path_name(path) - path));
     frame_pattern_fill(path_name(path), frame, text);

@@ -41,10 +41,14 @@ Status convert_frame(Frame *frame, const ClipRequest *request, Error *error);
 typedef struct RawSample {
     Frame *vertices;
     Faces faces;
+    uint64_t skipped;
 } RawSample;
 
 /* An empty one, for a reader to fill. */
 RawSample sample_begin(const ClipRequest *request);
+
+/* Does for points what the request asks. Unlike the others here, it names the file in a failure. */
+Status sample_select(RawSample *raw, const ClipRequest *request, const char *path, Error *error);
 
 /* Checks what was read, drops what is not wanted, and brings the rest to our axes and colours. */
 Status sample_settle(RawSample *raw, const ClipRequest *request, Error *error);
@@ -59,6 +63,16 @@ Status sample_refuse_empty(const char *path, ClipKind kind, Error *error);
 /* Takes the vertices from `raw`. */
 Status sample_finish(RawSample *raw, const Text *cuts, Mesh *mesh, Error *error);
 void sample_free(RawSample *raw);
+
+/* points.c. Brings the columns that are used into the frame, and frees its `spare`. */
+void points_gather(Frame *frame, const ClipRequest *request);
+
+/* Gives "velocity" and the like our names. */
+void points_adopt_aliases(Frame *frame);
+
+/* Makes Cd of a splat's harmonics if it is wanted, and else remarks on them. */
+Status points_find_color(Frame *frame, const ClipRequest *request, const char *path, Error *error);
+Status points_skip_invalid(RawSample *raw, const ClipRequest *request, Error *error);
 
 typedef struct ClipEntry {
     ClipSample sample;
@@ -92,6 +106,7 @@ struct Clip {
     size_t example;
     FrameInfo vertex_attributes, corner_attributes;
     Narrowing narrowing;
+    Remarks remarks;
 };
 
 /* read.c. `raw` is the caller's to free, even after a failure. */

@@ -18,25 +18,27 @@ static Status load_numbered(const Clip *clip, const char *path, double frame, Ra
     return status;
 }
 
-static Status load_file(const Clip *clip, size_t index, RawSample *raw, Error *error) {
+static Status load_file(const Clip *clip, size_t index, const char *path, RawSample *raw,
+                        Error *error) {
     if (clip->archive.file)
-        return alembic_read(clip->archive.selection, clip->skipped + index, &raw->vertices,
-                            &raw->faces, error);
-    if (clip->numbering.count == 0)
-        return format_load_faces(clip->request.file, &raw->vertices, &raw->faces, error);
-    Text path = {0};
-    clip_print_file(clip, index, &path);
-    Status status = path.failed ? error_memory(error)
-                                : load_numbered(clip, path.bytes, clip->entries[index].sample.frame,
-                                                raw, error);
-    text_free(&path);
-    return status;
+        TRY(alembic_read(clip->archive.selection, clip->skipped + index, &raw->vertices,
+                         &raw->faces, error));
+    else if (clip->numbering.count == 0)
+        TRY(format_load_faces(path, &raw->vertices, &raw->faces, error));
+    else
+        TRY(load_numbered(clip, path, clip->entries[index].sample.frame, raw, error));
+    return sample_select(raw, &clip->request, path, error);
 }
 
 Status clip_load(const Clip *clip, size_t index, RawSample *raw, Error *error) {
     *raw = sample_begin(&clip->request);
     raw->faces.may_be_empty = clip->numbering.count > 0;
-    TRY(load_file(clip, index, raw, error));
+    Text path = {0};
+    clip_print_file(clip, index, &path);
+    Status status =
+        path.failed ? error_memory(error) : load_file(clip, index, path.bytes, raw, error);
+    text_free(&path);
+    TRY(status);
     return sample_settle(raw, &clip->request, error) == STATUS_OK ? STATUS_OK
                                                                   : clip_blame(clip, index, error);
 }

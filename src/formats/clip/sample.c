@@ -9,7 +9,8 @@
 RawSample sample_begin(const ClipRequest *request) {
     static const FacesWanted wanted[] = {
         [CLIP_MESH] = FACES_POLYGONS, [CLIP_POINTS] = FACES_NONE, [CLIP_CURVES] = FACES_LINES};
-    return (RawSample){.faces = {.wanted = wanted[request->kind], .bare = request->bare}};
+    return (RawSample){
+        .faces = {.wanted = wanted[request->kind], .bare = request->bare, .hints = request->hints}};
 }
 
 void sample_free(RawSample *raw) {
@@ -55,12 +56,32 @@ static Status settle_wild_vertices(Frame *vertices, ClipKind kind, Error *error)
         if (isfinite(positions[i]))
             continue;
         if (kind == CLIP_POINTS)
-            return error_set(error, STATUS_INVALID,
-                             "row %zu of the points: P is %g, which is not a finite number",
-                             i / 3 + 1, positions[i]);
+            return error_set(
+                error, STATUS_INVALID,
+                "row %zu of the points: P is %g, which is not a finite number" CLIP_SKIP_CURE,
+                i / 3 + 1, positions[i]);
         positions[i] = 0;
     }
     return STATUS_OK;
+}
+
+Status sample_select(RawSample *raw, const ClipRequest *request, const char *path, Error *error) {
+    Frame *frame = raw->vertices;
+    points_gather(frame, request);
+    if (request->color_space != CLIP_COLORS_AUTO && frame_find(&frame->source.info, "Cd") >= 0)
+        remarks_forget(&frame->remarks, REMARK_DOUBT, "Cd");
+    if (request->kind != CLIP_POINTS)
+        return STATUS_OK;
+    bool ours = false;
+    if (frame->may_have_aliases)
+        TRY(clip_lies_in_bake(path, &ours, error));
+    if (frame->may_have_aliases && !ours)
+        points_adopt_aliases(frame);
+    TRY(points_find_color(frame, request, path, error));
+    if (request->hints.skips_invalid)
+        TRY(points_skip_invalid(raw, request, error));
+    const Remark *gaps = remarks_find(&frame->remarks, REMARK_GAPS, "P");
+    return gaps ? error_set(error, STATUS_INVALID, "%s" CLIP_SKIP_CURE, gaps->message) : STATUS_OK;
 }
 
 Status sample_settle(RawSample *raw, const ClipRequest *request, Error *error) {
@@ -112,6 +133,7 @@ uint64_t sample_digest(const RawSample *raw, uint64_t topology) {
 void sample_measure(const RawSample *raw, ClipSample *sample) {
     const Faces *faces = &raw->faces;
     sample->vertex_count = raw->vertices->source.info.count;
+    sample->skipped = raw->skipped;
     sample->triangle_count = faces_triangle_count(faces);
     sample->line_count = faces->lines.length / (2 * sizeof(uint32_t));
     const float *positions = frame_column(raw->vertices, "P", ATTRIBUTE_VEC3);
@@ -154,6 +176,7 @@ Status sample_finish(RawSample *raw, const Text *cuts, Mesh *mesh, Error *error)
 static Status parse(Text *file, const ClipRequest *request, RawSample *raw, Text *cuts,
                     Error *error) {
     TRY(format_parse_faces(file, request->file, &raw->vertices, &raw->faces, error));
+    TRY(sample_select(raw, request, request->file, error));
     if (sample_settle(raw, request, error) != STATUS_OK ||
         faces_find_cuts(&raw->faces, raw->vertices, cuts, error) != STATUS_OK)
         return error_prefix(error, "%s: ", request->file);
@@ -164,12 +187,11 @@ static Status parse(Text *file, const ClipRequest *request, RawSample *raw, Text
     return STATUS_OK;
 }
 
-Status clip_parse(Text *file, const char *path, ClipKind kind, Mesh *mesh, Error *error) {
-    const ClipRequest request = {.file = path, .kind = kind};
-    RawSample raw = sample_begin(&request);
+Status clip_parse(Text *file, const ClipRequest *request, Mesh *mesh, Error *error) {
+    RawSample raw = sample_begin(request);
     Text cuts = {0};
     *mesh = (Mesh){0};
-    Status status = parse(file, &request, &raw, &cuts, error);
+    Status status = parse(file, request, &raw, &cuts, error);
     if (status == STATUS_OK)
         status = sample_finish(&raw, &cuts, mesh, error);
     text_free(&cuts);

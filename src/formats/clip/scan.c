@@ -23,8 +23,28 @@ typedef struct Visit {
 
 typedef struct Scan {
     Clip *clip;
-    pthread_mutex_t lock; /* for the example */
+    pthread_mutex_t lock; /* for the example and the doubts */
+    size_t doubted;       /* the first sample with doubts about its file as a whole */
+    Remarks doubts;
+    bool corrected;
 } Scan;
+
+static void replace_remarks(Remarks *kept, const Remarks *remarks, bool of_columns) {
+    remarks_free(kept);
+    for (size_t i = 0; i < remarks->count; i++)
+        if ((remarks->items[i].attribute != NULL) == of_columns)
+            remarks_add(kept, remarks->items[i]);
+}
+
+static void offer_doubts(Scan *scan, size_t index, const Remarks *remarks) {
+    pthread_mutex_lock(&scan->lock);
+    scan->corrected |= remarks->corrected;
+    if (index < scan->doubted && remarks_find(remarks, REMARK_DOUBT, NULL)) {
+        scan->doubted = index;
+        replace_remarks(&scan->doubts, remarks, false);
+    }
+    pthread_mutex_unlock(&scan->lock);
+}
 
 static void offer_example(Scan *scan, size_t index, const RawSample *raw) {
     Clip *clip = scan->clip;
@@ -35,6 +55,7 @@ static void offer_example(Scan *scan, size_t index, const RawSample *raw) {
         clip->corner_attributes =
             raw->faces.values ? raw->faces.values->source.info : (FrameInfo){0};
         clip->narrowing = raw->vertices->narrowing;
+        replace_remarks(&clip->remarks, &raw->vertices->remarks, true);
     }
     pthread_mutex_unlock(&scan->lock);
 }
@@ -49,6 +70,7 @@ static Status examine(Scan *scan, size_t index, RawSample *raw, Text *cuts, Erro
     entry->topology = sample_digest_topology(raw);
     entry->contents = sample_digest(raw, entry->topology);
     sample_measure(raw, &entry->sample);
+    offer_doubts(scan, index, &raw->vertices->remarks);
     if (!sample_is_empty(&entry->sample, clip->request.kind))
         offer_example(scan, index, raw);
     return clip->count == 1 ? sample_finish(raw, cuts, &clip->still, error) : STATUS_OK;
@@ -116,14 +138,18 @@ static void find_runs(Clip *clip) {
 }
 
 Status clip_scan(Clip *clip, Error *error) {
-    Scan scan = {clip, PTHREAD_MUTEX_INITIALIZER};
+    Scan scan = {clip, PTHREAD_MUTEX_INITIALIZER, SIZE_MAX};
     clip->example = SIZE_MAX;
     /* The first tells how many fit in memory at once. */
     Status status = scan_one(&scan, 0, error);
     if (status == STATUS_OK)
         status = clip_visit(clip, 1, scan_one, &scan, error);
     pthread_mutex_destroy(&scan.lock);
+    scan.doubts.corrected = scan.corrected;
+    remarks_add_all(&clip->remarks, &scan.doubts);
+    remarks_free(&scan.doubts);
     TRY(status);
+    TRY(remarks_check(&clip->remarks, error));
     find_runs(clip);
     if (clip->example != SIZE_MAX || clip->request.kind == CLIP_POINTS)
         return STATUS_OK;

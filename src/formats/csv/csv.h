@@ -25,8 +25,15 @@ typedef struct CsvLayout {
     Span data;         /* from the first row of points */
     size_t first_line; /* of `data`, from 1 */
     CsvRow header;     /* no cells if there is none */
+    bool has_index;    /* the first column only numbers the rows */
+
+    uint64_t promised;   /* the count of points on a first line of its own, or 0 */
+    bool count_is_short; /* by one, which makes the first point look like a title */
+    bool doubtful_title; /* the line after that count is passed over, and looks like a point */
+    uint64_t void_rows;  /* of only NaN or infinity between spaces, above the first numbers */
 } CsvLayout;
 
-/* Looks past title rows and comments. `scratch` is working space. */
-Status csv_find_layout(Span text, const char *path, CsvLayout *layout, CsvRow *scratch,
+/* Looks past title rows and comments. `named` says that the caller has names for the columns, so
+ * that any header will do. `scratch` is working space. */
+Status csv_find_layout(Span text, const char *path, bool named, CsvLayout *layout, CsvRow *scratch,
                        Error *error);

@@ -12,7 +12,9 @@ static const char DELIMITERS[] = {'\t', ';', '|', ',', CSV_SPACES};
 
 typedef struct Search {
     const char *path;
+    CsvLayout *layout;
     CsvRow *row;
+    bool named;
     bool has_numbers; /* the last of `lines` is a row of them */
     size_t count;
     Span lines[MAX_TITLE_LINES]; /* that are not empty, up to the first row of numbers */
@@ -24,7 +26,7 @@ static size_t count_numbers(Span line, char delimiter, CsvRow *row) {
     size_t numbers = 0;
     double ignored;
     for (size_t i = 0; i < row->count; i++)
-        numbers += span_number(row->cells[i], &ignored);
+        numbers += span_number(row->cells[i], &ignored) || span_not_finite(row->cells[i], &ignored);
     return numbers;
 }
 
@@ -92,12 +94,42 @@ static bool is_counted_title(const Search *search, size_t number, Span rest) {
     return promised > 0 && rows == promised;
 }
 
+/* Unless that line is as much a row of numbers as the next: then the count is wrong. */
+static bool is_title_after_all(const Search *search, Span line, Span rest) {
+    CsvRow *row = search->row;
+    if (!is_numbers(line, row))
+        return true;
+    size_t width = row->count;
+    double ignored;
+    bool plain = span_number(row->cells[0], &ignored);
+    if (!is_numbers(span_take_line(&rest), row) || row->count != width)
+        return true;
+    search->layout->count_is_short = plain && span_number(row->cells[0], &ignored);
+    search->layout->doubtful_title = !search->layout->count_is_short;
+    return search->layout->doubtful_title;
+}
+
+static bool is_void(Span line) {
+    size_t count = 0;
+    double ignored;
+    for (Span word = span_take_word(&line); !span_empty(word);
+         word = span_take_word(&line), count++)
+        if (!span_not_finite(word, &ignored))
+            return false;
+    return count >= 3;
+}
+
 /* False if no row of numbers comes soon. */
 static bool collect_lines(Search *search, Span text) {
     for (size_t number = 1; !span_empty(text); number++) {
         Span line = span_take_line(&text);
-        if (is_counted_title(search, number, text) && !header_delimiter(line, search->row))
+        if (is_counted_title(search, number, text) && !header_delimiter(line, search->row) &&
+            is_title_after_all(search, line, text))
             line.at = line.end;
+        if (is_void(line)) {
+            search->layout->void_rows++;
+            continue;
+        }
         /* Of a long run of comments only the last can be a header. */
         bool crowded = search->count > MAX_TITLE_LINES / 2 && commented(line) &&
                        commented(search->lines[search->count - 1]);
@@ -141,7 +173,8 @@ static bool find_header(const Search *search, Span text, CsvLayout *layout) {
 
 static Status refuse_header(const Search *search, size_t line, Error *error) {
     return error_set(error, STATUS_INVALID,
-                     "%s:%zu: \"%.*s\" does not name a position; name three columns x, y and z",
+                     "%s:%zu: \"%.*s\" does not name a position; name three columns x, y and z, "
+                     "there or in the scene's \"columns\"",
                      search->path, search->numbers[line], SPAN_SHOWN(search->lines[line]));
 }
 
@@ -166,8 +199,11 @@ static Status begin_without_header(Search *search, Span text, CsvLayout *layout,
         if (commented(search->lines[i]))
             continue;
         numbers = count_numbers(search->lines[i], layout->delimiter, row);
-        if (numbers == 0 && row->count == width && (!spaces || names_an_attribute(row)))
+        if (numbers == 0 && row->count == width && (!spaces || names_an_attribute(row))) {
+            if (search->named)
+                break;
             return refuse_header(search, i, error);
+        }
         if (numbers >= 2 ? 2 * numbers > row->count || row->count == width
                          : numbers == 1 && row->count == width && !spaces)
             first = i;
@@ -179,12 +215,15 @@ static Status begin_without_header(Search *search, Span text, CsvLayout *layout,
     return STATUS_OK;
 }
 
-Status csv_find_layout(Span text, const char *path, CsvLayout *layout, CsvRow *scratch,
+Status csv_find_layout(Span text, const char *path, bool named, CsvLayout *layout, CsvRow *scratch,
                        Error *error) {
-    Search search = {.path = path, .row = scratch};
+    Search search = {.path = path, .layout = layout, .row = scratch, .named = named};
     search.has_numbers = collect_lines(&search, text);
     if (find_header(&search, text, layout))
         return STATUS_OK;
+    if (search.count > 1 && search.count <= 3 && search.numbers[0] == 1 &&
+        !span_count(span_trim(search.lines[0]), &layout->promised))
+        layout->promised = 0;
     if (search.has_numbers)
         return begin_without_header(&search, text, layout, error);
     return error_set(error, STATUS_INVALID,

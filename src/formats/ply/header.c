@@ -11,6 +11,7 @@ static const struct {
     {"int", "int32", {SCALAR_SIGNED, 4}},    {"uint", "uint32", {SCALAR_UNSIGNED, 4}},
     {"long", "int64", {SCALAR_SIGNED, 8}},   {"ulong", "uint64", {SCALAR_UNSIGNED, 8}},
     {"float", "float32", {SCALAR_FLOAT, 4}}, {"double", "float64", {SCALAR_FLOAT, 8}},
+    {"half", "float16", {SCALAR_FLOAT, 2}},  {"bool", "boolean", {SCALAR_UNSIGNED, 1}},
 };
 
 static Status parse_format(PlyHeader *header, Span line, Error *error) {
@@ -81,6 +82,23 @@ static void parse_comment(PlyHeader *header, Span line) {
     }
 }
 
+/* Exporters have left the word "comment" off their remarks. A misspelt keyword, or the data of a
+ * file that lacks end_header, is another matter. */
+static bool is_remark(const PlyHeader *header, Span keyword, Span line) {
+    for (const char *at = keyword.at; at < line.end; at++)
+        if ((unsigned char)*at < ' ' && *at != '\t')
+            return false;
+    if (span_starts_with(keyword, "property") || span_starts_with(keyword, "element"))
+        return false;
+    Span second = span_take_word(&line);
+    Scalar scalar;
+    double number;
+    return !span_number(keyword, &number) && !span_not_finite(keyword, &number) &&
+           !span_is_any_case(second, "list") && !span_is_any_case(second, "vertex") &&
+           !span_is_any_case(second, "face") &&
+           parse_type(header, second, &scalar, &(Error){0}) != STATUS_OK;
+}
+
 static Status parse_line(PlyHeader *header, Span line, bool *has_format, Error *error) {
     Span keyword = span_take_word(&line);
     if (span_is_any_case(keyword, "comment"))
@@ -92,15 +110,19 @@ static Status parse_line(PlyHeader *header, Span line, bool *has_format, Error *
         *has_format = true;
         return parse_format(header, line, error);
     }
+    bool declares = span_is_any_case(keyword, "element") || span_is_any_case(keyword, "property");
+    if (!declares && !span_is_any_case(keyword, "format") && is_remark(header, keyword, line))
+        return STATUS_OK;
     if (!*has_format)
         return error_set(error, STATUS_INVALID, "expected a line such as \"format ascii 1.0\"");
     if (span_is_any_case(keyword, "element"))
         return parse_element(header, line, error);
     if (span_is_any_case(keyword, "property"))
         return parse_property(header, line, error);
-    return error_set(error, STATUS_INVALID,
-                     "\"%.*s\" does not belong in a PLY header; is end_header missing?",
-                     SPAN_SHOWN(keyword));
+    return error_set(
+        error, STATUS_INVALID,
+        "\"%.*s\" does not belong in a PLY header; is it misspelt, or end_header missing?",
+        SPAN_SHOWN(keyword));
 }
 
 Status ply_take_header(Span *file, const char *path, PlyHeader *header, Error *error) {
@@ -113,6 +135,9 @@ Status ply_take_header(Span *file, const char *path, PlyHeader *header, Error *e
         if (line.end == file->end)
             break;
         if (span_is_any_case(span_trim(line), "end_header")) {
+            if (!has_format)
+                return error_set(error, STATUS_INVALID,
+                                 "%s: the header lacks a line such as \"format ascii 1.0\"", path);
             /* The first byte of binary data may happen to be an LF. */
             file->at = bare_returns ? line.end + 1 : file->at;
             return STATUS_OK;

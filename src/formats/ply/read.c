@@ -26,10 +26,9 @@ typedef struct Taking {
     double *values;                  /* null, or one for each property of each row */
 } Taking;
 
-static bool parse_special(Span word, double *value) {
-    bool negative = span_take_prefix(&word, "-");
-    *value = span_is_any_case(word, "nan") ? NAN : negative ? -INFINITY : INFINITY;
-    return span_is_any_case(word, "nan") || span_is_any_case(word, "inf");
+static bool parse_truth(Span word, Scalar scalar, double *value) {
+    *value = span_is_any_case(word, "true");
+    return scalar.bytes == 1 && (*value == 1 || span_is_any_case(word, "false"));
 }
 
 static Status take_value(PlyReader *reader, const PlyProperty *property, Scalar scalar,
@@ -42,7 +41,8 @@ static Status take_value(PlyReader *reader, const PlyProperty *property, Scalar 
         return STATUS_OK;
     }
     word = span_take_word(&reader->line);
-    if (span_number(word, value) || parse_special(word, value))
+    if (span_number(word, value) || span_not_finite(word, value) ||
+        parse_truth(word, scalar, value))
         return STATUS_OK;
     if (span_empty(word))
         return error_set(error, STATUS_INVALID, "no value for \"%.*s\"",

@@ -53,7 +53,7 @@ Status usdc_read(const char *bytes, size_t size, const char *path, Frame **frame
     if (!*frame)
         return error_set(error, STATUS_INVALID,
                          "%s: cut short, damaged, or not a usdc frame that Lodestone wrote; from "
-                         "other programs, export Alembic, PLY or CSV",
+                         "other programs, export PLY or CSV",
                          path);
     float *widths = frame_column(*frame, "pscale", ATTRIBUTE_FLOAT);
     for (uint64_t row = 0; widths && row < (*frame)->source.info.count; row++)

@@ -6,16 +6,6 @@
 
 #include <inttypes.h>
 
-static float read_half(Scalar scalar, const char *bytes) {
-    unsigned bits = (uint8_t)bytes[scalar.big_endian] | (unsigned)(uint8_t)bytes[!scalar.big_endian]
-                                                            << 8;
-    unsigned exponent = bits >> 10 & 31, significand = (bits & 1023) + (exponent > 0 ? 1024 : 0);
-    float size = exponent == 31
-                     ? INFINITY
-                     : (float)significand * (float)(1U << (exponent + !exponent)) * 0x1p-25F;
-    return bits >> 15 ? -size : size;
-}
-
 static float narrow(double number) {
     return fabs(number) <= FLT_MAX ? (float)number : INFINITY;
 }
@@ -26,8 +16,7 @@ static float read_number(Scalar scalar, const char *bytes) {
         memcpy(&number, bytes, sizeof number);
         return number;
     }
-    bool half = scalar.kind == SCALAR_FLOAT && scalar.bytes == 2;
-    return half ? read_half(scalar, bytes) : narrow(scalar_read(scalar, bytes));
+    return narrow(scalar_read(scalar, bytes));
 }
 
 static void fill_leaf(const NpyArray *array, unsigned channels, GridBlock *block) {

@@ -2,6 +2,7 @@
  * Their failures do not name the file. */
 #pragma once
 
+#include "base/file.h"
 #include "formats/modules/module.h"
 #include "formats/voxels.h"
 #include "shaders/props/voxel_layout.h"
@@ -68,6 +69,7 @@ Status dense_read_npy(const char *bytes, size_t size, GridSink *sink, Error *err
 /* vdb.c */
 typedef struct VdbFile {
     const VdbModule *module;
+    FileReader *bytes; /* unpacked */
     void *handle;
     const VdbEntry *entries;
     size_t count;

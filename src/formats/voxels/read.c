@@ -1,16 +1,14 @@
 /* Which reader a file gets. */
-#include "base/file.h"
+#include "base/gzip.h"
 #include "base/memory.h"
 #include "base/module.h"
-#include "base/path.h"
+#include "base/unicode.h"
 #include "formats/voxels/parts.h"
-
-#include <strings.h>
 
 static const uint64_t MOST_FILE_BYTES = (uint64_t)8 << 30;
 
 bool voxels_has_extension(const char *path, const char *extension) {
-    return strcasecmp(path_extension(path), extension) == 0;
+    return gzip_has_extension(path, extension);
 }
 
 Status voxels_load_module(const char *name, const void **module, Error *error) {
@@ -28,8 +26,10 @@ Status voxels_module_failure(const char *format, const char *message, Error *err
 
 /* An OpenVDB file is only opened, since its module reads it in pieces. */
 Status voxels_load_file(const char *path, Text *file, Error *error) {
-    if (!voxels_has_extension(path, "vdb"))
-        return file_read(path, MOST_FILE_BYTES, file, error);
+    if (!voxels_has_extension(path, "vdb")) {
+        TRY(gzip_read(path, MOST_FILE_BYTES, file, error));
+        return voxels_has_extension(path, "fga") ? unicode_normalize(file, path, error) : STATUS_OK;
+    }
     FileReader *reader;
     TRY(file_open(path, &reader, error));
     file_close(reader);

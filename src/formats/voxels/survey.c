@@ -1,5 +1,5 @@
 /* What a file holds, for `info`. */
-#include "base/file.h"
+#include "base/gzip.h"
 #include "base/memory.h"
 #include "formats/npy.h"
 #include "formats/voxels/parts.h"
@@ -102,15 +102,10 @@ Status voxels_survey(const char *path, VoxelSurveyor *surveyor, void *context, E
 static bool is_npy_grid(const char *path) {
     char start[256];
     FileFacts facts;
-    FileReader *reader = NULL;
+    size_t size = sizeof start;
     Error ignored = {0};
-    if (file_examine(path, &facts, &ignored) != STATUS_OK || facts.kind != FILE_REGULAR)
-        return false;
-    size_t size = size_min(facts.size, sizeof start);
-    bool read = file_open(path, &reader, &ignored) == STATUS_OK &&
-                file_read_at(reader, 0, start, size, &ignored) == STATUS_OK;
-    file_close(reader);
-    return read && npy_has_grid_shape(start, size);
+    return file_examine(path, &facts, &ignored) == STATUS_OK && facts.kind == FILE_REGULAR &&
+           gzip_peek(path, start, &size, &ignored) == STATUS_OK && npy_has_grid_shape(start, size);
 }
 
 bool voxels_recognize(const char *path) {

@@ -1,4 +1,5 @@
 /* Choosing grids in an OpenVDB file, which a module reads. */
+#include "base/gzip.h"
 #include "formats/voxels/parts.h"
 
 static const unsigned CHANNELS_FOR[] = {
@@ -10,13 +11,16 @@ Status vdb_open(const char *path, VdbFile *file, Error *error) {
     *file = (VdbFile){0};
     TRY(voxels_load_module("vdb", &module, error));
     file->module = module;
-    file->handle = file->module->open(path, &file->entries, &file->count, message);
+    TRY(gzip_open(path, &file->bytes, error));
+    file->handle =
+        file->module->open(file_locate(file->bytes), &file->entries, &file->count, message);
     return file->handle ? STATUS_OK : voxels_module_failure("OpenVDB", message, error);
 }
 
 void vdb_close(VdbFile *file) {
     if (file->handle)
         file->module->close(file->handle);
+    file_close(file->bytes);
 }
 
 const char *vdb_obstacle(const VdbEntry *entry) {

@@ -15,6 +15,7 @@ static const Key KEY_TABLE[] = {
      "Lines in an OBJ, PLY or Alembic file, a file of points in their order, or a sequence.",
      AT(Force, shape.input.file)},
     CLIP_OPTION_KEYS(Force, shape.input, 0),
+    CLIP_COLUMNS_KEY(Force, shape.input, 0),
     {"points", &KIND_POINTS, "The curve runs straight from each to the next.",
      .offset = offsetof(Force, points)},
     {"center", &KIND_VECTOR, "Moves the curve.", AT(Force, shape.center), .flags = KEY_POSITION},
@@ -72,6 +73,8 @@ static void finish(Reader *reader, const Node *node, void *record, bool sound) {
         clip_input_open(reader, node, input, CLIP_CURVES);
     else if (node_has(node, "path") || node_has(node, "up_axis") || node_has(node, "color_space"))
         reader_mistake(reader, node, "path, up_axis and color_space are for a \"file\"");
+    else if (node_has(node, "columns"))
+        reader_mistake(reader, node, "columns is for a \"file\"");
     else
         join_points(reader, node, force);
     if (input->clip)

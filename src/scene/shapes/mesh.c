@@ -1,9 +1,7 @@
 #include "scene/shapes/shape.h"
 
-#include "base/file.h"
+#include "base/gzip.h"
 #include "scene/clips.h"
-
-#include <strings.h>
 
 static void read_channel(Reader *reader, const Node *node, const Key *key, void *record) {
     const char *name = json_string(node->json);
@@ -44,11 +42,10 @@ static void finish(Reader *reader, const Node *node, void *record, bool sound) {
 
 /* A file that cannot be animated is read bare, whatever velocities it has. */
 static bool may_be_animated(const char *path) {
-    const char *extension = strrchr(path, '.');
     FileFacts facts;
     if (file_examine(path, &facts, &(Error){0}) != STATUS_OK)
         return false; /* opening it says why */
-    return facts.kind == FILE_MISSING || (extension && strcasecmp(extension, ".abc") == 0);
+    return facts.kind == FILE_MISSING || gzip_has_extension(path, "abc");
 }
 
 void shape_open_mesh(Reader *reader, const Node *owner, Shape *shape, const MeshUse *use) {
@@ -60,7 +57,17 @@ void shape_open_mesh(Reader *reader, const Node *owner, Shape *shape, const Mesh
         return;
     input->bare = !shape->density && !use->inherit && !use->normals &&
                   !(use->velocities && may_be_animated(input->file));
+    /* Of "Cd.r", only the name. */
+    const char **used = shape->density ? reader_allocate(reader, 1, sizeof *used) : NULL;
+    if (used && (*used = reader_keep(reader, text_format("%.*s", (int)strcspn(shape->density, "."),
+                                                         shape->density)))) {
+        input->used = used;
+        input->used_count = 1;
+    }
     clip_input_open(reader, &node, input, CLIP_MESH);
+    Node file = node_member(&node, "file");
+    if (input->clip && (use->inherit & 1U << HERITAGE_CD))
+        clip_input_warn_of(reader, &file, input->clip, "Cd");
     if (input->clip)
         mesh_check_samples(reader, &node, shape, use);
 }

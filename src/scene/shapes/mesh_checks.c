@@ -59,11 +59,11 @@ static Status check_heritage(const Mesh *mesh, Heritage heritage, Error *error) 
     unsigned components = ATTRIBUTE_TYPES[wanted->type].components;
     MeshAttribute found = mesh_attribute(mesh, wanted->name);
     if (!found.values || found.components < components)
-        return error_set(
-            error, STATUS_INVALID,
-            "has no %s to inherit; export it with %s, or take \"%s\" out of \"inherit\"",
-            wanted->name, heritage == HERITAGE_CD ? "colours" : "texture coordinates",
-            wanted->name);
+        return error_set(error, STATUS_INVALID,
+                         "has no %s to inherit; export it with %s, as OBJ, PLY or Alembic, or take "
+                         "\"%s\" out of \"inherit\"",
+                         wanted->name, heritage == HERITAGE_CD ? "colours" : "texture coordinates",
+                         wanted->name);
     for (size_t i = 0; i < 3 * mesh->triangle_count * components; i++) {
         float value = surface_value(&found, i / components)[i % components];
         if (!(value >= -FLT_MAX && value <= FLT_MAX))
