@@ -66,7 +66,8 @@
 #define LS_CONSTANT_FIXED_VECTORS 4
 
 /* A scope's vectors. The first word of the first has the groups that it acts on in this step. A
- * force's has then the share of the step at which it begins, whether a region follows, and where it ends. */
+ * force's has then the share of the step at which it begins, whether a region follows, and where it
+ * ends. */
 #define LS_SCOPE_SUM 1U /* an acceleration; or a wind times its strength, and that strength */
 #define LS_SCOPE_VECTORS 2U
 #define LS_REGION_MIDDLE 2U /* and the fade */
@@ -110,6 +111,7 @@
 #define LS_SHAPE_ORIENTED 32
 #define LS_SHAPE_PAINTED 64 /* it has a density */
 #define LS_SHAPE_MOVING 128
+#define LS_SHAPE_LOOSE 256       /* see LS_FACE_LOOSE */
 #define LS_SHAPE_VOXELS 0x1000   /* a volume or an image... */
 #define LS_SHAPE_SEQUENCE 0x2000 /* ...that changes with time */
 #define LS_SHAPE_COLORED 0x4000  /* an image whose colours are inherited */

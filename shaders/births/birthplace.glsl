@@ -55,10 +55,12 @@ vec3 ls_safe_direction(vec3 vector, vec3 otherwise) {
 
 // Outward, also where the mesh is mirrored.
 vec3 ls_normal_there(LsShape shape, LsBirthplace there) {
-    uvec4 face = there.site.near.face;
-    vec3 corner = ls_stretched_vector(there.stretch, face.x), none = vec3(0.0), up = vec3(0.0, 1.0, 0.0);
-    vec3 normal = cross(ls_safe_direction(ls_stretched_vector(there.stretch, face.y) - corner, none),
-                        ls_safe_direction(ls_stretched_vector(there.stretch, face.z) - corner, none));
+    LsStretch stretch = there.stretch;
+    mat3 start = ls_own_corners(stretch.start, there.site.near.face, 0u);
+    mat3 end = ls_own_corners(stretch.end, there.site.near.face, 0u);
+    vec3 corner = ls_part_way(start[0], end[0], stretch.share), none = vec3(0.0), up = vec3(0.0, 1.0, 0.0);
+    vec3 normal = cross(ls_safe_direction(ls_part_way(start[1], end[1], stretch.share) - corner, none),
+                        ls_safe_direction(ls_part_way(start[2], end[2], stretch.share) - corner, none));
     if (shape.corner_planes.y != 0u)
         normal = ls_safe_direction(ls_value_there(there, shape.corner_planes.y), normal);
     mat3 axes = ls_axes_there(there);

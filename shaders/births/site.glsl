@@ -42,11 +42,29 @@ vec3 ls_stretched_vector(LsStretch stretch, uint place) {
     return ls_part_way(ls_own_vector(stretch.start, place), ls_own_vector(stretch.end, place), stretch.share);
 }
 
-// The position, or with a plane of corners, its value.
+// A column for each corner: its position, or with a plane of corners, its value.
+mat3 ls_own_corners(LsPose pose, uvec4 face, uint plane) {
+#if LS_SOME_SHAPE(LS_SHAPE_LOOSE)
+    bool loose = face.w >= LS_FACE_LOOSE && plane == 0u;
+    vec3 third = ls_vec3(face);
+    face.w &= ~LS_FACE_LOOSE;
+    if (loose)
+        face.xyz = 2u * face.w + uvec3(0u, 1u, 1u);
+#if LS_SOME_SHAPE(LS_SHAPE_POSED)
+    third += (third - third) * pose.blend; // as ls_own_vertex does, which turns -0 into 0
+#endif
+#endif
+    uvec3 places = plane == 0u ? face.xyz : plane + 3u * face.w + uvec3(0u, 1u, 2u);
+    mat3 corners = mat3(ls_own_vector(pose, places.x), ls_own_vector(pose, places.y), ls_own_vector(pose, places.z));
+#if LS_SOME_SHAPE(LS_SHAPE_LOOSE)
+    if (loose)
+        corners[2] = third;
+#endif
+    return corners;
+}
+
 vec3 ls_at_spot(LsPose pose, LsSpot spot, uint plane) {
-    uvec3 places = plane == 0u ? spot.face.xyz : plane + 3u * spot.face.w + uvec3(0u, 1u, 2u);
-    return ls_point_on(mat3(ls_own_vector(pose, places.x), ls_own_vector(pose, places.y),
-                            ls_own_vector(pose, places.z)), spot.weights);
+    return ls_point_on(ls_own_corners(pose, spot.face, plane), spot.weights);
 }
 
 vec3 ls_at_site(LsPose pose, LsSite site, uint plane) {

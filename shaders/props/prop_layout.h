@@ -8,20 +8,26 @@
 #ifndef LS_PROP_LAYOUT_H
 #define LS_PROP_LAYOUT_H
 
+/* A still surface whose triangles share few vertices is laid out loose, so that no one binding has
+ * more than 36 bytes of a triangle. Its vertices are the first two corners of each triangle in
+ * turn. A face is the position of the third corner, and the triangle's number with this bit. */
+#define LS_FACE_LOOSE 0x80000000U
+
 /* A prop's vectors in a moment. It lies between two samples, which may be the same. */
-#define LS_POSE_VERTICES 0 /* where those of each sample are, the second's share, and the topology */
-#define LS_POSE_FACES 1    /* where they are, how many, and where the nodes of each sample are */
-#define LS_POSE_AXES 2     /* three, scaled; their fourth words are the center */
+#define LS_POSE_VERTICES                                                                           \
+    0                   /* where those of each sample are, the second's share, and the topology */
+#define LS_POSE_FACES 1 /* where they are, how many, and where the nodes of each sample are */
+#define LS_POSE_AXES 2  /* three, scaled; their fourth words are the center */
 #define LS_POSE_VECTORS 5
 #define LS_POSE_HELD 5U /* only a shape has it: the next sample has another topology */
 
 /* After a sample's vertices come its planes, which only some props have. A plane that is not there
  * has the place 0. */
-#define LS_PLANE_SHARES 0     /* a word a triangle: the share of the points before it, out of 2^32 */
-#define LS_PLANE_DENSITIES 1  /* a vector a triangle, scaled so that the greatest is 1 */
-#define LS_PLANE_BOUNDS 2     /* two corners */
-#define LS_PLANE_REST 3       /* the vertices of the topology's first sample */
-#define LS_PLANE_COLORS 4     /* these four have a vector for each corner of each triangle */
+#define LS_PLANE_SHARES 0    /* a word a triangle: the share of the points before it, out of 2^32 */
+#define LS_PLANE_DENSITIES 1 /* a vector a triangle, scaled so that the greatest is 1 */
+#define LS_PLANE_BOUNDS 2    /* two corners */
+#define LS_PLANE_REST 3      /* the vertices of the topology's first sample */
+#define LS_PLANE_COLORS 4    /* these four have a vector for each corner of each triangle */
 #define LS_PLANE_NORMALS 5
 #define LS_PLANE_UVS 6
 #define LS_PLANE_VELOCITIES 7

@@ -64,8 +64,28 @@ static Status pack_triangles(const Prop *prop, const Mesh *mesh, bool new_topolo
     return STATUS_OK;
 }
 
+static void pack_loose(const Prop *prop, const Mesh *mesh, PropSample *sample) {
+    for (size_t i = 0; i < mesh->triangle_count; i++) {
+        uint32_t *pair = sample->words[PROP_VERTICES] + 8 * i,
+                 *face = sample->words[PROP_FACES] + 4 * i;
+        for (size_t corner = 0; corner < 3; corner++) {
+            const float *point = mesh_positions(mesh) + (size_t)3 * mesh->triangles[3 * i + corner];
+            pack_vec3(corner < 2 ? pair + 4 * corner : face,
+                      (const double[]){point[0], point[1], point[2]});
+        }
+        face[3] = (uint32_t)i | LS_FACE_LOOSE;
+    }
+    prop_planes_pack(prop, mesh, sample->words[PROP_VERTICES]);
+    sample->vectors[PROP_VERTICES] = prop->room[PROP_VERTICES];
+    sample->vectors[PROP_FACES] = mesh->triangle_count;
+}
+
 static Status pack(const Prop *prop, const Mesh *mesh, bool new_topology, PropSample *sample,
                    Error *error) {
+    if (prop->loose) {
+        pack_loose(prop, mesh, sample);
+        return STATUS_OK;
+    }
     if (!prop->of_lines)
         return pack_triangles(prop, mesh, new_topology, sample, error);
     Mesh thin = *mesh;

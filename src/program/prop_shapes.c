@@ -18,6 +18,13 @@ static Prop prop_of_mesh(const Shape *shape) {
     return prop;
 }
 
+static Prop loosened(Prop prop) {
+    const ClipSample *sample = clip_sample(prop.input->clip, 0);
+    prop.loose =
+        prop.unposed && !prop.has_tree && sample->vertex_count > 2 * sample->triangle_count;
+    return prop;
+}
+
 static Prop prop_of_source(const Scene *scene, const Source *source) {
     const Clip *clip = source->shape.input.clip;
     bool normals = (source->inherit >> HERITAGE_N & 1) || !value_is_zero(&source->normal_speed);
@@ -30,7 +37,7 @@ static Prop prop_of_source(const Scene *scene, const Source *source) {
     prop.planes[LS_PLANE_NORMALS] = normals && clip_attribute_components(clip, "N") == 3;
     prop.planes[LS_PLANE_UVS] = source->inherit >> HERITAGE_UV & 1;
     prop.planes[LS_PLANE_VELOCITIES] = velocities && clip_attribute_components(clip, "v") == 3;
-    return prop;
+    return loosened(prop);
 }
 
 static Prop prop_of_goal(const Shape *shape) {
@@ -62,6 +69,7 @@ Status prop_shapes_list(const Scene *scene, Props *props, Error *error) {
             TRY(props_add(scene, props, prop_of_source(scene, &scene->sources[i]), error));
     for (size_t i = 0; i < scene->attractor_group_count; i++)
         if (shape_is_mesh(&scene->attractor_groups[i].shape))
-            TRY(props_add(scene, props, prop_of_mesh(&scene->attractor_groups[i].shape), error));
+            TRY(props_add(scene, props, loosened(prop_of_mesh(&scene->attractor_groups[i].shape)),
+                          error));
     return STATUS_OK;
 }

@@ -40,7 +40,8 @@ static void measure_room(Prop *prop) {
         triangles = size_max(triangles, clip_sample(clip, i)->triangle_count);
         triangles = size_max(triangles, clip_sample(clip, i)->line_count);
     }
-    prop->room[PROP_VERTICES] = prop_planes_lay_out(prop, vertices, triangles);
+    prop->room[PROP_VERTICES] =
+        prop_planes_lay_out(prop, prop->loose ? 2 * triangles : vertices, triangles);
     prop->room[PROP_FACES] = triangles * (prop->has_faces + prop->has_tree);
     prop->room[PROP_NODES] = prop->has_tree ? LS_NODES_ROOT + box_tree_most_nodes(triangles) : 0;
 }

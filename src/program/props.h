@@ -29,6 +29,7 @@ typedef struct Prop {
     const Shape *shape; /* on which points are drawn; null for a collider or a curve */
     bool of_lines;      /* each is a triangle with a repeated corner */
     bool unposed;       /* it has one sample and no pose; its shape's record says where it is */
+    bool loose;         /* see LS_FACE_LOOSE */
     bool material;      /* its points, and its tree, are those of each topology's first sample */
     bool skips_jumps;   /* see constants_moment_for_forces */
     /* Before the run's first frame, it is as it will be so long after. A burst that opens the run

@@ -24,7 +24,7 @@ static uint32_t flags_of(const Shape *shape, const Prop *prop) {
     return shape->surface * LS_SHAPE_SURFACE | !value_is_zero(&shape->rotate) * LS_SHAPE_TURNED |
            shape_is_mesh(shape) * LS_SHAPE_MESH | of_file | shape->fill * LS_SHAPE_FILLED |
            shape->oriented * LS_SHAPE_ORIENTED | (shape->density != NULL) * LS_SHAPE_PAINTED |
-           shape_moves(shape) * LS_SHAPE_MOVING;
+           shape_moves(shape) * LS_SHAPE_MOVING | (prop && prop->loose) * LS_SHAPE_LOOSE;
 }
 
 static void pack_places(const Program *program, const Prop *prop, uint32_t *words) {
