@@ -183,9 +183,9 @@ def test_memory_does_not_grow_with_frames(plain_lodestone):
     assert peak(frames) < short + 20 * count * 40
 
 
-def test_tolerances_for_each_attribute(lodestone):
+def test_tolerances_for_each_attribute(lodestone, plain_lodestone):
     lodestone.write("s.json", SCENE)
-    lodestone("run", "s.json", "-o", "s.golden", "--format", "npy", "--set", "output.name=other")
+    plain_lodestone("run", "s.json", "-o", "s.golden", "--format=npy", "--set=output.name=other")
     nudge = ["--set", "field.strength=1.001"]
     (exact,) = results(lodestone, "s.json", *nudge, code=1)
     assert exact["changed"] == ["scene.field"]
@@ -207,7 +207,7 @@ def test_tolerances_for_each_attribute(lodestone):
 
     # PLY's colours are rounded, which is the other place where a tolerance counts.
     paler = "particles.0.color.min=[0.1, 0.1, 0.1]"
-    lodestone("run", "s.json", "-o", "nudged", *nudge, "--set", paler)
+    plain_lodestone("run", "s.json", "-o", "nudged", *nudge, "--set", paler)
     diff = ["diff", "nudged", "s.golden", "--json"]
     lodestone(*diff, "--atol", "3e-5,Cd=0.11", "--rtol", "v=1")
     assert failing(lodestone(*diff, "--atol", "Cd=0.05,0.11", code=1).json) == ["Cd"]

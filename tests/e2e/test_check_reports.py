@@ -24,10 +24,10 @@ def golden(lodestone):
     return json.loads((lodestone.folder / "s.golden").read_text())
 
 
-def test_a_last_bit_does_not_look_like_a_disaster(lodestone):
+def test_a_last_bit_does_not_look_like_a_disaster(lodestone, plain_lodestone):
     lodestone.write("s.json", SCENE)
     lodestone("check", "s.json", "--update")
-    before = lodestone.bake(SCENE)
+    before = plain_lodestone.bake(SCENE)
     for scale, extent, words in (
         (1.000001, "last_digits", "moved in the last digits"),
         (2, "far", "MOVED FAR"),
@@ -41,7 +41,7 @@ def test_a_last_bit_does_not_look_like_a_disaster(lodestone):
         assert headline.endswith(f"forces.0.strength: 3 -> {3 * scale}")
         assert f"\n{words}: v by about" in found["message"]
 
-        after = lodestone.bake(SCENE, setting)
+        after = plain_lodestone.bake(SCENE, setting)
         for name in ("P", "v"):
             most = found["moved"]["attributes"][name]["most"]
             apart = after[most["frame"]][name].astype(float) - before[most["frame"]][name]
@@ -75,7 +75,7 @@ def test_a_golden_is_the_same_however_it_is_made(plain_lodestone):
     assert made == made[:1] * len(ways)
 
 
-def test_files_are_named_wherever_the_scene_lies(lodestone):
+def test_files_are_named_wherever_the_scene_lies(lodestone, plain_lodestone):
     def triangle(height):
         return f"v 0 {height} 0\nv 1 {height} 0\nv 0 {height} 1\nf 1 2 3\n"
 
@@ -94,7 +94,7 @@ def test_files_are_named_wherever_the_scene_lies(lodestone):
     for name, content in files.items():
         lodestone.write(f"old/{name}", content)
     lodestone("check", "old", "--update")
-    lodestone("run", "old/s.json", "-o", "bake")
+    plain_lodestone("run", "old/s.json", "-o", "bake")
     shutil.copytree(lodestone.folder / "old", lodestone.folder, dirs_exist_ok=True)
     assert str(lodestone.folder) not in json.dumps(golden(lodestone))
 
@@ -133,6 +133,7 @@ def test_a_sweep_is_told_wedge_by_wedge(lodestone):
     assert "forces.0.strength: 2 -> 5" in told
 
 
+@pytest.mark.skipif(not FULL, reason="the unit tests cover which frames have them")
 def test_a_long_scene_has_summaries_of_some_frames(plain_lodestone):
     wide = {
         "particles": [{"count": 2}],
@@ -151,7 +152,8 @@ def test_a_long_scene_has_summaries_of_some_frames(plain_lodestone):
 
 
 @pytest.mark.parametrize("name", ["scene.golden", "bake"])
-def test_what_the_release_made_fails_as_it_did(lodestone, name):
+def test_what_the_release_made_fails_as_it_did(plain_lodestone, name):
+    lodestone = plain_lodestone
     shutil.copytree(ROOT / "tests/fixtures/v1", lodestone.folder, dirs_exist_ok=True)
     done = lodestone("check", "scene.json", "--golden", name, "--set", "seed=99", code=1)
     assert done.stdout.splitlines()[3:] == ["  changed since the golden: scene.seed"]

@@ -1,5 +1,7 @@
 """A still surface whose triangles share no vertices takes no more of a binding than in 1.0.0."""
 
+import shutil
+
 import numpy as np
 import pytest
 from drivers import DRIVERS
@@ -28,7 +30,7 @@ def bits(lodestone, scene, **options):
     return [frame.tobytes() for frame in lodestone.bake(scene, **options).values()]
 
 
-def test_it_fits_where_it_did_and_gives_the_bits_of_the_welded(lodestone):
+def test_it_fits_where_it_did_and_gives_the_bits_of_the_welded(lodestone, plain_lodestone):
     count = write_both(lodestone, *sheet(20, lambda x, z: np.sin(3 * x) * z))
 
     def scene(name):
@@ -40,7 +42,9 @@ def test_it_fits_where_it_did_and_gives_the_bits_of_the_welded(lodestone):
         }
 
     tight = tuning(storage_bytes=2 * count * RELEASE_BYTES)
-    assert bits(lodestone, scene("loose"), env=tight) == bits(lodestone, scene("welded"))
+    welded = bits(plain_lodestone, scene("welded"))
+    shutil.rmtree(lodestone.folder / "bake1")
+    assert bits(lodestone, scene("loose"), env=tight) == welded
 
 
 @pytest.mark.skipif(not FULL, reason="compiles large shaders on each driver")
