@@ -213,6 +213,20 @@ def test_commands_without_a_device_fail_cleanly(lodestone, kind):
         assert list(sweep(lodestone, kind, arguments, 5, remover(lodestone.folder / "made")))
 
 
+def test_an_update_that_explains_itself_fails_cleanly(lodestone):
+    lodestone.write("scene.json", SCENE | {"wedges": {"field.strength": [2]}})
+    lodestone("check", "scene.json", "--update")
+    golden = lodestone.folder / "scene.golden"
+    old = golden.read_bytes()
+    lodestone.write("points.csv", "x,y,z\n0,2,0\n1,0,0\n")
+    lodestone.write("list.json", [1])
+    update = ["check", ".", "--update", "--set", "field.falloff=1"]
+    lodestone(*update)
+    new = golden.read_bytes()
+    for result in sweep(lodestone, "memory", update, 3, lambda: golden.write_bytes(old)):
+        assert golden.read_bytes() in ({new} if result.code == 0 else {old, new})
+
+
 def test_every_vulkan_call_that_can_fail_is_among_the_faults():
     used = {
         name
