@@ -32,10 +32,22 @@ add_project_arguments(
 
 sanitizer_sources = get_option('b_sanitize') == 'none' ? [] : files('tests/support/sanitizers.c')
 
+# In a wheel, the program, the library and the modules all lie in the package's folder.
+if get_option('python')
+  python_installation = import('python').find_installation(pure: false)
+  python_folder = python_installation.get_install_dir() / 'lodestone'
+endif
+
 subdir('shaders')
 subdir('src')
 
-lodestone = executable('lodestone', cli_sources, dependencies: library_dependency, install: true)
+lodestone = executable(
+  'lodestone',
+  cli_sources,
+  dependencies: library_dependency,
+  install: true,
+  install_dir: get_option('python') ? python_folder : get_option('bindir'),
+)
 
 # Each module holds the one use of a library; see src/formats/modules/module.h.
 modules = {}
@@ -63,11 +75,11 @@ foreach source, libraries : modules
     name_prefix: '',
     dependencies: libraries,
     install: true,
-    install_dir: 'lib/lodestone',
+    install_dir: get_option('python') ? python_folder : 'lib/lodestone',
   )
 endforeach
 
-subdir('packaging')
+subdir(get_option('python') ? 'python' : 'packaging')
 
 if get_option('tests')
   subdir('tests')

@@ -22,7 +22,7 @@ TIERS = [
     ["program"],
     ["preview", "sim"],
     ["job"],
-    ["cli"],
+    ["cli", "library"],
 ]
 TIER_OF = {module: tier for tier, modules in enumerate(TIERS) for module in modules}
 
@@ -54,7 +54,9 @@ FACILITIES = [
         r"stdout|stderr|v?[fd]?printf|f?puts|f?putc|putchar|fwrite|perror",
     ),
     ("ending the process", ["src/cli"], r"exit|_[eE]xit"),
-    ("the locale", [], r"setlocale"),
+    ("the process's locale", [], r"setlocale"),
+    ("the environment and signals", ["src/cli"], r"(set|put|unset)env|sigaction|signal"),
+    ("cJSON's allocator", [], r"cJSON_InitHooks"),
 ]
 
 

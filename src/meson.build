@@ -37,3 +37,4 @@ library_dependency = declare_dependency(
 )
 
 subdir('cli')
+subdir('library')

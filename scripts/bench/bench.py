@@ -21,6 +21,7 @@ from forces import falloff, jax, kernel
 from mesh import mesh
 from nbody import nbody
 from near import grains, neighbors
+from package import python
 from runner import ci, compiles
 from scenes import births, colliders, others, watchdog
 from sizes import emitter, scale, start_up
@@ -50,6 +51,7 @@ USUAL: dict[str, Callable[[Bench], None]] = {
     "scale": scale,
     "emitter": emitter,
     "start-up": start_up,
+    "python": python,
     "sort": sort,
 }
 WORKLOADS = USUAL | {"ci": ci, "compiles": compiles, "against": against, "ci-against": ci_against}

@@ -2,6 +2,7 @@ library_sources += files(
   'cgroup.c',
   'claim.c',
   'clock.c',
+  'conventions.c',
   'directory.c',
   'draft.c',
   'embedded.c',

@@ -1,6 +1,8 @@
 #include "base/pool.h"
 
+#include "base/conventions.h"
 #include "base/memory.h"
+#include "base/stop.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -13,6 +15,7 @@ struct Pool {
     size_t offers; /* how many times it is still to be taken */
     size_t unfinished, started, limit;
     bool closing;
+    Stop *stop; /* for the workers */
     Error failure;
     pthread_t threads[];
 };
@@ -42,6 +45,8 @@ static void run_offered_task(Pool *pool) {
 
 static void *work(void *argument) {
     Pool *pool = argument;
+    Conventions before = conventions_adopt_locale();
+    stop_adopt(pool->stop);
     pthread_mutex_lock(&pool->lock);
     while (pool->task || !pool->closing) {
         if (pool->task)
@@ -50,6 +55,7 @@ static void *work(void *argument) {
             pthread_cond_wait(&pool->offered, &pool->lock);
     }
     pthread_mutex_unlock(&pool->lock);
+    conventions_restore(&before);
     return NULL;
 }
 
@@ -62,6 +68,7 @@ Status pool_create(size_t threads, Pool **pool, Error *error) {
     pthread_cond_init(&(*pool)->offered, NULL);
     pthread_cond_init(&(*pool)->changed, NULL);
     (*pool)->limit = threads;
+    (*pool)->stop = stop_for_workers();
     return STATUS_OK;
 }
 

@@ -1,12 +1,36 @@
-/* The process-wide request to stop, set from a signal handler and polled by long loops. */
+/* Requests to stop, which long loops poll.
+ *
+ * Whoever calls into the engine owns a Stop, and has its thread adopt it. Without one, nothing
+ * stops. */
 #pragma once
 
 #include "base/error.h"
 
-/* Safe in a signal handler. Only the first request counts. */
-void stop_request(int signal_number);
+#include <stdatomic.h>
 
-/* The signal that asked to stop, or 0. Work should end at the next point that can be resumed. */
+/* Start from {0}, or from {ask, context}. */
+typedef struct Stop {
+    /* Null, or what the adopting thread asks now and then. Such a Stop may end before the threads
+     * that it starts do, so they go without; any other they adopt too. */
+    bool (*ask)(void *context);
+    void *context;
+    double next_question;
+    atomic_int signal;
+    atomic_llong deadline_milliseconds;
+} Stop;
+
+/* Gives the one that the thread had. Either may be null. */
+Stop *stop_adopt(Stop *stop);
+
+/* What a thread that this one starts should adopt. */
+Stop *stop_for_workers(void);
+
+/* Safe in a signal handler, like the next. Only the first request counts. */
+void stop_request(Stop *stop, int signal_number);
+bool stop_is_overdue(const Stop *stop);
+
+/* The signal that asked this thread to stop, or 0. Work should end at the next point that can be
+ * resumed. */
 int stop_signal(void);
 
 /* True once a request has waited so long that unfinished work should be dropped. */

@@ -229,6 +229,7 @@ SceneOverrides cli_scene_overrides(const Cli *cli) {
     SceneOverrides overrides = {
         .settings = cli->settings,
         .setting_count = cli->setting_count,
+        .setter = "--set",
         .math = cli_string(cli, "math"),
     };
     if (cli->command->groups & OPTIONS_BAKE) {
@@ -242,6 +243,7 @@ SceneOverrides cli_scene_overrides(const Cli *cli) {
 Status cli_gpu_options(const Cli *cli, GpuOptions *options, Error *error) {
     *options = (GpuOptions){
         .device = cli_string(cli, "device"),
+        .device_source = "--device",
         .require_gpu = cli_has(cli, "require-gpu"),
         .reporter = cli->reporter,
     };

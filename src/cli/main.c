@@ -47,6 +47,9 @@ static Status dispatch(Cli *cli, Outcome *outcome, char **words, Error *error) {
 
 int main(int count, char **arguments) {
     char **words = count > 0 ? arguments + 1 : arguments;
+    /* Mesa's device-select layer looks for a display, and prints errors where there is none;
+     * gpu/choice.c follows its variable instead. This must come before there are threads. */
+    setenv("NODEVICE_SELECT", "1", 0);
     console_open();
     signals_install(false);
     Cli cli = {0};

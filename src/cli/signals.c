@@ -12,19 +12,20 @@ enum {
 };
 
 static volatile sig_atomic_t is_patient;
+static Stop stop; /* a handler may run on any thread, a driver's included */
 
 static void exit_now(int signal_number) {
-    _Exit(128 + (stop_signal() ? stop_signal() : signal_number));
+    _Exit(128 + (stop.signal ? stop.signal : signal_number));
 }
 
 /* Schedulers repeat SIGTERM and send it to whole process groups, so a repeat means nothing. */
 static void ask_to_stop(int signal_number) {
     int saved_errno = errno;
-    if (signal_number == SIGINT && stop_overdue())
+    if (signal_number == SIGINT && stop_is_overdue(&stop))
         exit_now(signal_number);
-    if (!stop_signal() && !is_patient)
+    if (!stop.signal && !is_patient)
         alarm(FORCED_EXIT_SECONDS);
-    stop_request(signal_number);
+    stop_request(&stop, signal_number);
     errno = saved_errno;
 }
 
@@ -36,6 +37,7 @@ static void handle(int signal_number, void (*handler)(int)) {
 
 void signals_install(bool patient) {
     is_patient = patient;
+    stop_adopt(&stop);
     handle(SIGALRM, exit_now);
     handle(SIGINT, ask_to_stop);
     handle(SIGTERM, ask_to_stop);

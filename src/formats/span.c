@@ -120,7 +120,7 @@ static bool take_exponent(Span *span) {
     return take_digits(span, &ignored) > 0;
 }
 
-/* The program never leaves the C locale, so strtod's mark is the point. */
+/* Our threads have the C locale, so strtod's mark is the point. */
 static double convert_in_full(Span magnitude) {
     char copy[MAX_NUMBER_BYTES + 1];
     size_t length = span_length(magnitude);

@@ -57,7 +57,7 @@ Status frame_name_check(const char *name, Error *error) {
     if (strchr(name, '/'))
         return error_set(error, STATUS_INVALID,
                          "\"%s\" must be a file name without \"/\"; choose the folder with "
-                         "output.directory or -o",
+                         "output.directory",
                          name);
     if (name[0] == '.')
         return error_set(error, STATUS_INVALID, "\"%s\" must not start with a dot", name);

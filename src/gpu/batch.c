@@ -17,34 +17,35 @@ Status batch_init(Gpu *gpu, Batch *batch, Error *error) {
                                              .maxSets = BATCH_MAX_DISPATCHES,
                                              .poolSizeCount = COUNT_OF(sizes),
                                              .pPoolSizes = sizes};
-    TRY(vulkan_check(vkCreateDescriptorPool(gpu->device, &pool, NULL, &batch->descriptors),
+    TRY(vulkan_check(gpu->vk.vkCreateDescriptorPool(gpu->device, &pool, NULL, &batch->descriptors),
                      "create a descriptor pool", error));
     if (gpu->tick_mask == 0)
         return STATUS_OK;
     const VkQueryPoolCreateInfo queries = {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
                                            .queryType = VK_QUERY_TYPE_TIMESTAMP,
                                            .queryCount = 2};
-    return vulkan_check(vkCreateQueryPool(gpu->device, &queries, NULL, &batch->timestamps),
+    return vulkan_check(gpu->vk.vkCreateQueryPool(gpu->device, &queries, NULL, &batch->timestamps),
                         "create a timer", error);
 }
 
 void batch_release(Gpu *gpu, Batch *batch) {
     commands_release(&batch->commands);
-    vkDestroyQueryPool(gpu->device, batch->timestamps, NULL);
-    vkDestroyDescriptorPool(gpu->device, batch->descriptors, NULL);
+    gpu->vk.vkDestroyQueryPool(gpu->device, batch->timestamps, NULL);
+    gpu->vk.vkDestroyDescriptorPool(gpu->device, batch->descriptors, NULL);
 }
 
 Status batch_begin(Batch *batch, Error *error) {
     Lane *lane = batch_lane(batch);
     TRY(commands_begin(&batch->commands, lane, error));
-    TRY(vulkan_check(vkResetDescriptorPool(batch->commands.gpu->device, batch->descriptors, 0),
+    TRY(vulkan_check(batch->commands.gpu->vk.vkResetDescriptorPool(batch->commands.gpu->device,
+                                                                   batch->descriptors, 0),
                      "reset a descriptor pool", error));
     /* Earlier batches may still be running, and their time is not this one's. */
     commands_barrier(lane, WORK_STAGES, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT);
     if (batch->timestamps) {
-        vkCmdResetQueryPool(lane->handle, batch->timestamps, 0, 2);
-        vkCmdWriteTimestamp(lane->handle, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, batch->timestamps,
-                            0);
+        lane->vk->vkCmdResetQueryPool(lane->handle, batch->timestamps, 0, 2);
+        lane->vk->vkCmdWriteTimestamp(lane->handle, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT,
+                                      batch->timestamps, 0);
     }
     lane->compiles = false;
     batch->has_commands = batch->is_last = false;
@@ -60,9 +61,10 @@ static void record_downloads(Batch *batch) {
         commands_barrier(batch_lane(batch), WORK_STAGES, WORK_STAGES);
     for (; batch->downloads_recorded < batch->download_count; batch->downloads_recorded++) {
         const Download *download = &batch->downloads[batch->downloads_recorded];
-        vkCmdCopyBuffer(batch_lane(batch)->handle, download->from.buffer->handle,
-                        batch->commands.staging.handle, 1,
-                        &(VkBufferCopy){download->from.offset, download->offset, download->size});
+        batch_lane(batch)->vk->vkCmdCopyBuffer(
+            batch_lane(batch)->handle, download->from.buffer->handle,
+            batch->commands.staging.handle, 1,
+            &(VkBufferCopy){download->from.offset, download->offset, download->size});
     }
 }
 
@@ -74,7 +76,7 @@ void batch_next_command(Batch *batch) {
 }
 
 Status batch_bind(Batch *batch, const GpuDispatch *dispatch, Error *error) {
-    VkDevice device = batch->commands.gpu->device;
+    const Gpu *gpu = batch->commands.gpu;
     const GpuPipeline *pipeline = dispatch->pipeline;
     const VkDescriptorSetAllocateInfo info = {
         .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
@@ -83,7 +85,8 @@ Status batch_bind(Batch *batch, const GpuDispatch *dispatch, Error *error) {
         .pSetLayouts = &pipeline->set_layout,
     };
     VkDescriptorSet set;
-    TRY(vulkan_check(vkAllocateDescriptorSets(device, &info, &set), "bind buffers", error));
+    TRY(vulkan_check(gpu->vk.vkAllocateDescriptorSets(gpu->device, &info, &set), "bind buffers",
+                     error));
     VkDescriptorBufferInfo buffers[GPU_MAX_BINDINGS];
     VkWriteDescriptorSet writes[2 * GPU_MAX_BINDINGS];
     uint32_t count = 0;
@@ -106,17 +109,18 @@ Status batch_bind(Batch *batch, const GpuDispatch *dispatch, Error *error) {
             writes[count++] = write;
         }
     }
-    vkUpdateDescriptorSets(device, count, writes, 0, NULL);
-    vkCmdBindDescriptorSets(batch_lane(batch)->handle, VK_PIPELINE_BIND_POINT_COMPUTE,
-                            pipeline->layout, 0, 1, &set, 0, NULL);
+    gpu->vk.vkUpdateDescriptorSets(gpu->device, count, writes, 0, NULL);
+    batch_lane(batch)->vk->vkCmdBindDescriptorSets(batch_lane(batch)->handle,
+                                                   VK_PIPELINE_BIND_POINT_COMPUTE, pipeline->layout,
+                                                   0, 1, &set, 0, NULL);
     return STATUS_OK;
 }
 
 Status batch_submit(Batch *batch, Error *error) {
     Lane *lane = batch_lane(batch);
     if (batch->timestamps)
-        vkCmdWriteTimestamp(lane->handle, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, batch->timestamps,
-                            1);
+        lane->vk->vkCmdWriteTimestamp(lane->handle, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT,
+                                      batch->timestamps, 1);
     /* What nothing can overwrite first is read where it lies, if the host can reach that. */
     if (!batch->is_last || !batch->commands.gpu->shares_host_memory)
         record_downloads(batch);
@@ -135,9 +139,9 @@ Status batch_collect(Batch *batch, double *seconds, Error *error) {
     double taken = clock_seconds() - batch->submitted;
     if (batch->timestamps) {
         uint64_t ticks[2];
-        TRY(vulkan_check(vkGetQueryPoolResults(gpu->device, batch->timestamps, 0, 2, sizeof ticks,
-                                               ticks, sizeof *ticks,
-                                               VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
+        TRY(vulkan_check(gpu->vk.vkGetQueryPoolResults(
+                             gpu->device, batch->timestamps, 0, 2, sizeof ticks, ticks,
+                             sizeof *ticks, VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
                          "read the device's clock", error));
         taken = (double)((ticks[1] - ticks[0]) & gpu->tick_mask) * gpu->tick_seconds;
     }

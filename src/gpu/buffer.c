@@ -57,32 +57,32 @@ static Status allocate(Gpu *gpu, GpuBuffer *buffer, BufferUse use, uint64_t size
     if (has_address(gpu, use))
         info.pNext = &flags;
     VkDeviceMemory memory;
-    TRY(vulkan_check(vkAllocateMemory(gpu->device, &info, NULL, &memory), "allocate a buffer",
-                     error));
+    TRY(vulkan_check(gpu->vk.vkAllocateMemory(gpu->device, &info, NULL, &memory),
+                     "allocate a buffer", error));
     buffer->memory = memory;
     return STATUS_OK;
 }
 
 static Status attach_memory(Gpu *gpu, GpuBuffer *buffer, BufferUse use, Error *error) {
     VkMemoryRequirements needs;
-    vkGetBufferMemoryRequirements(gpu->device, buffer->handle, &needs);
+    gpu->vk.vkGetBufferMemoryRequirements(gpu->device, buffer->handle, &needs);
     int type = choose_memory_type(gpu, needs.memoryTypeBits, use);
     if (type < 0)
         return error_set(error, STATUS_DEVICE, "%s has no memory fit for buffers", gpu->info.name);
     TRY(allocate(gpu, buffer, use, needs.size, type, error));
     VkDeviceMemory memory = buffer->memory;
     buffer->coherent = gpu->memory.memoryTypes[type].propertyFlags & COHERENT;
-    TRY(vulkan_check(vkBindBufferMemory(gpu->device, buffer->handle, memory, 0), "bind a buffer",
-                     error));
+    TRY(vulkan_check(gpu->vk.vkBindBufferMemory(gpu->device, buffer->handle, memory, 0),
+                     "bind a buffer", error));
     const VkBufferDeviceAddressInfo whose = {VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
                                              .buffer = buffer->handle};
     if (has_address(gpu, use))
-        buffer->address = vkGetBufferDeviceAddress(gpu->device, &whose);
+        buffer->address = gpu->vk.vkGetBufferDeviceAddress(gpu->device, &whose);
     if (use == BUFFER_DEVICE && !gpu->shares_host_memory)
         return STATUS_OK;
     void *mapped;
-    TRY(vulkan_check(vkMapMemory(gpu->device, memory, 0, VK_WHOLE_SIZE, 0, &mapped), "map a buffer",
-                     error));
+    TRY(vulkan_check(gpu->vk.vkMapMemory(gpu->device, memory, 0, VK_WHOLE_SIZE, 0, &mapped),
+                     "map a buffer", error));
     buffer->mapped = mapped;
     return STATUS_OK;
 }
@@ -94,7 +94,8 @@ static Status view_as(const Gpu *gpu, const GpuBuffer *buffer, VkFormat format, 
                                          .format = format,
                                          .range = size_round_up(buffer->size, TEXEL_STEP_BYTES)};
     VkBufferView view;
-    TRY(vulkan_check(vkCreateBufferView(gpu->device, &info, NULL, &view), "view a buffer", error));
+    TRY(vulkan_check(gpu->vk.vkCreateBufferView(gpu->device, &info, NULL, &view), "view a buffer",
+                     error));
     *made = view;
     return STATUS_OK;
 }
@@ -126,7 +127,8 @@ Status buffer_init(Gpu *gpu, GpuBuffer *buffer, uint64_t size, BufferUse use, Er
         .pQueueFamilyIndices = families,
     };
     VkBuffer handle;
-    TRY(vulkan_check(vkCreateBuffer(gpu->device, &info, NULL, &handle), "create a buffer", error));
+    TRY(vulkan_check(gpu->vk.vkCreateBuffer(gpu->device, &info, NULL, &handle), "create a buffer",
+                     error));
     *buffer = (GpuBuffer){.handle = handle, .size = size};
     TRY(attach_memory(gpu, buffer, use, error));
     return has_texels ? view_as_texels(gpu, buffer, error) : STATUS_OK;
@@ -135,10 +137,10 @@ Status buffer_init(Gpu *gpu, GpuBuffer *buffer, uint64_t size, BufferUse use, Er
 void buffer_release(Gpu *gpu, GpuBuffer *buffer) {
     if (gpu->abandoned)
         return;
-    vkDestroyBufferView(gpu->device, buffer->texels, NULL);
-    vkDestroyBufferView(gpu->device, buffer->words, NULL);
-    vkDestroyBuffer(gpu->device, buffer->handle, NULL);
-    vkFreeMemory(gpu->device, buffer->memory, NULL);
+    gpu->vk.vkDestroyBufferView(gpu->device, buffer->texels, NULL);
+    gpu->vk.vkDestroyBufferView(gpu->device, buffer->words, NULL);
+    gpu->vk.vkDestroyBuffer(gpu->device, buffer->handle, NULL);
+    gpu->vk.vkFreeMemory(gpu->device, buffer->memory, NULL);
 }
 
 /* Leaves the stream alone, since it may be called on another thread. */

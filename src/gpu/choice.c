@@ -91,15 +91,16 @@ static Status check_cpu(const Choice *choice, const GpuInfo *cpu, const Reporter
     const char *source = choice->grant.source;
     const char *advice = choice->grant.yields
                              ? " (ask for one with --gres=gpu:1; where Slurm does not manage "
-                               "GPUs, name one with --device)"
+                               "GPUs, name a device)"
                              : "";
     if (choice->wishes->require_gpu && denied)
-        return error_set(error, STATUS_DEVICE, "--require-gpu: %s gives this job no GPU%s", source,
-                         advice);
+        return error_set(error, STATUS_DEVICE, "a GPU is required, but %s gives this job no GPU%s",
+                         source, advice);
     if (choice->wishes->require_gpu)
-        return error_set(error, STATUS_DEVICE,
-                         "--require-gpu: %s is a CPU driver; `lodestone devices` lists the devices",
-                         cpu->name);
+        return error_set(
+            error, STATUS_DEVICE,
+            "a GPU is required, but %s is a CPU driver; `lodestone devices` lists the devices",
+            cpu->name);
     if (denied)
         report(reporter, REPORT_NOTE, "%s gives this job no GPU%s; running on the CPU with %s",
                source, advice, cpu->name);

@@ -28,14 +28,15 @@ static Status prepare_lane(const Commands *commands, Lane *lane, Error *error) {
         .commandBufferCount = 1,
     };
     const VkFenceCreateInfo fence = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
-    VkDevice device = commands->gpu->device;
+    const Gpu *gpu = commands->gpu;
     if (!lane->handle)
-        TRY(vulkan_check(vkAllocateCommandBuffers(device, &buffer, &lane->handle),
+        TRY(vulkan_check(gpu->vk.vkAllocateCommandBuffers(gpu->device, &buffer, &lane->handle),
                          "create a command buffer", error));
     if (!lane->fence)
-        TRY(vulkan_check(vkCreateFence(device, &fence, NULL, &lane->fence), "create a fence",
-                         error));
-    return vulkan_check(vkResetCommandBuffer(lane->handle, 0), "reset a command buffer", error);
+        TRY(vulkan_check(gpu->vk.vkCreateFence(gpu->device, &fence, NULL, &lane->fence),
+                         "create a fence", error));
+    return vulkan_check(lane->vk->vkResetCommandBuffer(lane->handle, 0), "reset a command buffer",
+                        error);
 }
 
 static uint64_t lane_bytes(const Commands *commands) {
@@ -52,11 +53,12 @@ Status commands_init(Commands *commands, Gpu *gpu, Queue *queue, size_t lanes, u
     const VkCommandPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
                                           .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
                                           .queueFamilyIndex = queue->family};
-    TRY(vulkan_check(vkCreateCommandPool(gpu->device, &pool, NULL, &commands->pool),
+    TRY(vulkan_check(gpu->vk.vkCreateCommandPool(gpu->device, &pool, NULL, &commands->pool),
                      "create a command pool", error));
     uint64_t stride = lane_bytes(commands);
     TRY(buffer_init(gpu, &commands->staging, lanes * stride, BUFFER_STAGING, error));
     for (size_t i = 0; i < lanes; i++) {
+        commands->lanes[i].vk = &gpu->vk;
         commands->lanes[i].offset = i * stride;
         memset(commands->staging.mapped + i * stride + capacity, 0, sizeof(uint32_t));
         if (capacity >= BUSY_LANE_BYTES)
@@ -69,9 +71,9 @@ Status commands_init(Commands *commands, Gpu *gpu, Queue *queue, size_t lanes, u
 void commands_release(Commands *commands) {
     Gpu *gpu = commands->gpu;
     if (gpu && !gpu->abandoned) {
-        vkDestroyCommandPool(gpu->device, commands->pool, NULL);
+        gpu->vk.vkDestroyCommandPool(gpu->device, commands->pool, NULL);
         for (size_t i = 0; i < commands->lane_count; i++)
-            vkDestroyFence(gpu->device, commands->lanes[i].fence, NULL);
+            gpu->vk.vkDestroyFence(gpu->device, commands->lanes[i].fence, NULL);
         buffer_release(gpu, &commands->staging);
     }
     memory_free(commands->lanes);
@@ -84,7 +86,8 @@ Status commands_begin(const Commands *commands, Lane *lane, Error *error) {
     TRY(prepare_lane(commands, lane, error));
     const VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
                                             .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
-    return vulkan_check(vkBeginCommandBuffer(lane->handle, &begin), "record commands", error);
+    return vulkan_check(lane->vk->vkBeginCommandBuffer(lane->handle, &begin), "record commands",
+                        error);
 }
 
 void commands_barrier(const Lane *lane, VkPipelineStageFlags from, VkPipelineStageFlags to) {
@@ -93,7 +96,7 @@ void commands_barrier(const Lane *lane, VkPipelineStageFlags from, VkPipelineSta
         .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
         .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT,
     };
-    vkCmdPipelineBarrier(lane->handle, from, to, 0, 1, &barrier, 0, NULL, 0, NULL);
+    lane->vk->vkCmdPipelineBarrier(lane->handle, from, to, 0, 1, &barrier, 0, NULL, 0, NULL);
 }
 
 /* Only this lane's part: the cost grows with the range, and other lanes may be in use. */
@@ -109,23 +112,23 @@ static Status synchronize_staging(const Commands *commands, const Lane *lane,
 }
 
 Status commands_flush_staging(const Commands *commands, const Lane *lane, Error *error) {
-    return synchronize_staging(commands, lane, vkFlushMappedMemoryRanges, error);
+    return synchronize_staging(commands, lane, lane->vk->vkFlushMappedMemoryRanges, error);
 }
 
 Status commands_submit(const Commands *commands, Lane *lane, Error *error) {
     /* A wait may report success on a lost device, so the last command leaves proof. */
     commands_barrier(lane, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT);
-    vkCmdFillBuffer(lane->handle, commands->staging.handle, lane->offset + commands->capacity,
-                    sizeof lane->stamp, ++lane->stamp);
+    lane->vk->vkCmdFillBuffer(lane->handle, commands->staging.handle,
+                              lane->offset + commands->capacity, sizeof lane->stamp, ++lane->stamp);
     commands_barrier(lane, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_HOST_BIT);
-    TRY(vulkan_check(vkEndCommandBuffer(lane->handle), "record commands", error));
-    TRY(vulkan_check(vkResetFences(commands->gpu->device, 1, &lane->fence), "reset a fence",
-                     error));
+    TRY(vulkan_check(lane->vk->vkEndCommandBuffer(lane->handle), "record commands", error));
+    TRY(vulkan_check(commands->gpu->vk.vkResetFences(commands->gpu->device, 1, &lane->fence),
+                     "reset a fence", error));
     const VkSubmitInfo info = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
                                .commandBufferCount = 1,
                                .pCommandBuffers = &lane->handle};
     pthread_mutex_lock(&commands->queue->lock);
-    VkResult result = vkQueueSubmit(commands->queue->handle, 1, &info, lane->fence);
+    VkResult result = lane->vk->vkQueueSubmit(commands->queue->handle, 1, &info, lane->fence);
     pthread_mutex_unlock(&commands->queue->lock);
     return vulkan_check(result, "submit work", error);
 }
@@ -136,7 +139,7 @@ static Status abandon(Gpu *gpu, Error *error) {
         return stop_error(error);
     return error_set(error, STATUS_DEVICE,
                      "%s did not finish one piece of work in %g s; look for a kernel loop that "
-                     "never ends, or raise --timeout",
+                     "never ends, or raise the timeout",
                      gpu->info.name, gpu->timeout);
 }
 
@@ -145,15 +148,15 @@ static Status wait(const Commands *commands, const Lane *lane, Error *error) {
     /* Counting polls, not the clock, leaves out the time for which a scheduler suspends the job. */
     uint64_t polls = 0;
     VkResult result;
-    while ((result = vkWaitForFences(gpu->device, 1, &lane->fence, VK_TRUE, POLL_NANOSECONDS)) ==
-           VK_TIMEOUT) {
+    while ((result = gpu->vk.vkWaitForFences(gpu->device, 1, &lane->fence, VK_TRUE,
+                                             POLL_NANOSECONDS)) == VK_TIMEOUT) {
         polls += !lane->compiles;
         if (stop_overdue() || (double)(polls * POLL_NANOSECONDS) * 1e-9 >= gpu->timeout)
             return abandon(gpu, error);
     }
     if (result != VK_SUCCESS) { /* the work may still be running, and its buffers are about to go */
         pthread_mutex_lock(&commands->queue->lock);
-        vkQueueWaitIdle(commands->queue->handle);
+        lane->vk->vkQueueWaitIdle(commands->queue->handle);
         pthread_mutex_unlock(&commands->queue->lock);
     }
     return vulkan_check(result, "wait for the device", error);
@@ -161,7 +164,7 @@ static Status wait(const Commands *commands, const Lane *lane, Error *error) {
 
 Status commands_wait(const Commands *commands, const Lane *lane, Error *error) {
     TRY(wait(commands, lane, error));
-    TRY(synchronize_staging(commands, lane, vkInvalidateMappedMemoryRanges, error));
+    TRY(synchronize_staging(commands, lane, lane->vk->vkInvalidateMappedMemoryRanges, error));
     const char *stamp = commands->staging.mapped + lane->offset + commands->capacity;
     if (memcmp(stamp, &lane->stamp, sizeof lane->stamp) != 0)
         return vulkan_check(VK_ERROR_DEVICE_LOST, "finish the work", error);

@@ -45,7 +45,7 @@ static int find_family(const VkQueueFamilyProperties *families, uint32_t count, 
 static Status choose_queues(Gpu *gpu, VkPhysicalDevice physical, Error *error) {
     VkQueueFamilyProperties families[MAX_FAMILIES];
     uint32_t count = MAX_FAMILIES;
-    vkGetPhysicalDeviceQueueFamilyProperties(physical, &count, families);
+    gpu->instance.vk.vkGetPhysicalDeviceQueueFamilyProperties(physical, &count, families);
     int compute = find_family(families, count, VK_QUEUE_COMPUTE_BIT, VK_QUEUE_COMPUTE_BIT);
     if (compute < 0)
         return error_set(error, STATUS_DEVICE, "%s has no compute queue", gpu->info.name);
@@ -56,7 +56,7 @@ static Status choose_queues(Gpu *gpu, VkPhysicalDevice physical, Error *error) {
         gpu->queues[gpu->queue_count++].family = (uint32_t)transfer;
 
     VkPhysicalDeviceProperties properties;
-    vkGetPhysicalDeviceProperties(physical, &properties);
+    gpu->instance.vk.vkGetPhysicalDeviceProperties(physical, &properties);
     uint32_t bits = families[compute].timestampValidBits;
     gpu->tick_mask = bits == 0 ? 0 : UINT64_MAX >> (64 - bits);
     gpu->tick_seconds = properties.limits.timestampPeriod * 1e-9;
@@ -79,11 +79,12 @@ static Status create_device(Gpu *gpu, VkPhysicalDevice physical, Error *error) {
                                      .queueCreateInfoCount = gpu->queue_count,
                                      .pQueueCreateInfos = queues};
     VkDevice device;
-    TRY(vulkan_check(vkCreateDevice(physical, &info, NULL, &device), "open the device", error));
+    TRY(vulkan_check(gpu->instance.vk.vkCreateDevice(physical, &info, NULL, &device),
+                     "open the device", error));
     gpu->device = device;
-    volkLoadDevice(device);
+    loader_load_device(&gpu->instance.vk, device, &gpu->vk);
     for (uint32_t i = 0; i < gpu->queue_count; i++)
-        vkGetDeviceQueue(device, gpu->queues[i].family, 0, &gpu->queues[i].handle);
+        gpu->vk.vkGetDeviceQueue(device, gpu->queues[i].family, 0, &gpu->queues[i].handle);
     return STATUS_OK;
 }
 
@@ -95,7 +96,7 @@ static Status open_device(Gpu *gpu, const GpuOptions *options, Error *error) {
     VkPhysicalDevice physical = gpu->instance.devices[index];
     gpu->info = gpu->instance.infos[index];
     gpu->timeout = options->timeout > 0 ? options->timeout : GPU_DEFAULT_TIMEOUT;
-    vkGetPhysicalDeviceMemoryProperties(physical, &gpu->memory);
+    gpu->instance.vk.vkGetPhysicalDeviceMemoryProperties(physical, &gpu->memory);
     gpu->shares_host_memory = buffer_device_memory_is_hosts(gpu) && !tuning_get("staging", 0);
     TRY(choose_queues(gpu, physical, error));
     TRY(create_device(gpu, physical, error));
@@ -129,7 +130,7 @@ void gpu_close(Gpu *gpu) {
         bool reported = gpu->instance.complained;
         pipelines_release_idle(gpu);
         stream_release(gpu);
-        vkDestroyDevice(gpu->device, NULL);
+        gpu->vk.vkDestroyDevice(gpu->device, NULL);
         /* Only now can the validation layer name objects that were never destroyed. */
         Error error = {0};
         if (!reported && instance_check_validation(&gpu->instance, &error) != STATUS_OK)

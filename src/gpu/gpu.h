@@ -69,7 +69,9 @@ typedef struct GpuList {
 Status gpu_list(GpuList *list, Error *error);
 
 typedef struct GpuOptions {
-    const char *device; /* as --device takes it; null for LODESTONE_DEVICE, else the best */
+    const char *device; /* an index, a name, a UUID or an address; null for LODESTONE_DEVICE, else
+                           the best */
+    const char *device_source; /* what messages call the way it was given, such as "--device" */
     bool require_gpu;
     double timeout;           /* seconds that one submission may take; 0 for GPU_DEFAULT_TIMEOUT */
     const Reporter *reporter; /* its context must outlive the Gpu */
@@ -88,6 +90,9 @@ Status gpu_open(const GpuOptions *options, Gpu **gpu, Error *error);
 void gpu_close(Gpu *gpu);
 
 const GpuInfo *gpu_info(const Gpu *gpu);
+
+/* Has its stream failed? It then does nothing more. */
+bool gpu_has_failed(const Gpu *gpu);
 
 /* True once any device was left running work that would not end. The driver's exit handlers could
  * then wait for ever, so the process must leave through _Exit. */

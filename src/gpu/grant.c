@@ -168,7 +168,7 @@ static Grant read_slurm(const Family *family, const char *given) {
         .yields = true,
         .source = "Slurm",
         .fault = count > 0 ? "gave this job some of the GPUs without saying which; set "
-                             "CUDA_VISIBLE_DEVICES, or give --device"
+                             "CUDA_VISIBLE_DEVICES, or name a device"
                            : NULL,
     };
 }

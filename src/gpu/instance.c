@@ -11,13 +11,6 @@
     "install your GPU's Vulkan driver, or mesa-vulkan-drivers to run on the CPU (in a container, " \
     "NVIDIA's driver also needs libegl1 and the other glvnd libraries)"
 
-/* Mesa's device-select layer looks for a display, and prints errors where there is none; choice.c
- * follows its variable instead. This runs before main because the environment cannot be changed
- * once there are threads. */
-__attribute__((constructor)) static void disable_device_select_layer(void) {
-    setenv("NODEVICE_SELECT", "1", 0);
-}
-
 void vulkan_describe(VkResult result, const char *action, Error *error) {
     static const struct {
         VkResult result;
@@ -25,7 +18,7 @@ void vulkan_describe(VkResult result, const char *action, Error *error) {
     } causes[] = {
         {VK_ERROR_OUT_OF_HOST_MEMORY, "the driver is out of memory"},
         {VK_ERROR_OUT_OF_DEVICE_MEMORY,
-         "out of device memory; use fewer particles, or split them with --shard"},
+         "out of device memory; use fewer particles, or split them into shards"},
         {VK_ERROR_DEVICE_LOST, "the device was lost"},
         {VK_ERROR_INITIALIZATION_FAILED, "the driver failed to start"},
         {VK_ERROR_LAYER_NOT_PRESENT,
@@ -66,29 +59,30 @@ static Status listen_to_validation(Instance *instance, Error *error) {
         .pfnUserCallback = keep_first_complaint,
         .pUserData = instance,
     };
-    return vulkan_check(
-        vkCreateDebugUtilsMessengerEXT(instance->handle, &info, NULL, &instance->messenger),
-        "receive validation messages", error);
+    return vulkan_check(instance->vk.vkCreateDebugUtilsMessengerEXT(instance->handle, &info, NULL,
+                                                                    &instance->messenger),
+                        "receive validation messages", error);
 }
 
 static Status find_devices(Instance *instance, Error *error) {
     uint32_t count = GPU_MAX_DEVICES;
-    VkResult result = vkEnumeratePhysicalDevices(instance->handle, &count, instance->devices);
+    VkResult result =
+        instance->vk.vkEnumeratePhysicalDevices(instance->handle, &count, instance->devices);
     /* The loader's answer when drivers are installed and none of them has a device. */
     if (result == VK_ERROR_INITIALIZATION_FAILED || (result == VK_SUCCESS && count == 0))
         return error_set(error, STATUS_DEVICE, "no Vulkan device was found; " DRIVER_ADVICE);
     TRY(vulkan_check(result, "list the Vulkan devices", error));
     uint64_t host_memory = select_host_memory();
     for (uint32_t i = 0; i < count; i++) {
-        instance->infos[i] = select_describe(instance->devices[i], i, host_memory);
-        TRY(select_locate(instance->devices[i], &instance->infos[i], error));
+        instance->infos[i] = select_describe(&instance->vk, instance->devices[i], i, host_memory);
+        TRY(select_locate(&instance->vk, instance->devices[i], &instance->infos[i], error));
     }
     instance->device_count = count;
     return STATUS_OK;
 }
 
 Status instance_create(Instance *instance, Error *error) {
-    if (volkInitialize() != VK_SUCCESS)
+    if (!loader_start())
         return error_set(error, STATUS_DEVICE,
                          "no Vulkan loader was found; install libvulkan1, then " DRIVER_ADVICE);
     const char *setting = getenv("LODESTONE_VALIDATE");
@@ -117,7 +111,7 @@ Status instance_create(Instance *instance, Error *error) {
     VkInstance handle;
     TRY(vulkan_check(vkCreateInstance(&info, NULL, &handle), "start Vulkan", error));
     instance->handle = handle;
-    volkLoadInstanceOnly(handle);
+    loader_load_instance(handle, &instance->vk);
     if (validate)
         TRY(listen_to_validation(instance, error));
     return find_devices(instance, error);
@@ -125,7 +119,7 @@ Status instance_create(Instance *instance, Error *error) {
 
 void instance_destroy(Instance *instance) {
     if (instance->messenger)
-        vkDestroyDebugUtilsMessengerEXT(instance->handle, instance->messenger, NULL);
+        instance->vk.vkDestroyDebugUtilsMessengerEXT(instance->handle, instance->messenger, NULL);
     if (instance->handle)
-        vkDestroyInstance(instance->handle, NULL);
+        instance->vk.vkDestroyInstance(instance->handle, NULL);
 }

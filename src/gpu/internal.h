@@ -3,15 +3,16 @@
 
 #include "base/pool.h"
 #include "gpu/gpu.h"
+#include "gpu/loader.h"
 
 #include <assert.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <volk.h>
 
 /* Must not move once created: the validation layer holds its address. */
 typedef struct Instance {
     VkInstance handle;
+    InstanceCalls vk;
     VkDebugUtilsMessengerEXT messenger;
     atomic_bool complaining, complained;
     char complaint[1024]; /* the validation layer's first message */
@@ -60,6 +61,7 @@ static inline VkDescriptorType binding_type(const GpuPipeline *pipeline, uint32_
 
 /* A command buffer and its part of the staging buffer: `capacity` bytes, then the stamp. */
 typedef struct Lane {
+    const DeviceCalls *vk;
     VkCommandBuffer handle;
     VkFence fence;
     uint64_t offset;
@@ -121,6 +123,7 @@ struct Gpu {
     GpuInfo info;
     Reporter reporter;
     VkDevice device;
+    DeviceCalls vk;
     VkPhysicalDeviceMemoryProperties memory;
     bool shares_host_memory; /* so results are read in place */
     Queue queues[2];         /* compute, then transfer if the device has a family just for that */
@@ -154,10 +157,11 @@ static inline Status vulkan_check(VkResult result, const char *action, Error *er
 
 /* select.c */
 uint64_t select_host_memory(void);
-GpuInfo select_describe(VkPhysicalDevice device, unsigned index, uint64_t host_memory);
+GpuInfo select_describe(const InstanceCalls *vk, VkPhysicalDevice device, unsigned index,
+                        uint64_t host_memory);
 
 /* Adds the UUID and the PCI address. */
-Status select_locate(VkPhysicalDevice device, GpuInfo *info, Error *error);
+Status select_locate(const InstanceCalls *vk, VkPhysicalDevice device, GpuInfo *info, Error *error);
 Status select_device(Instance *instance, const GpuOptions *options, size_t *index, Error *error);
 
 /* device.c: between these two the calling thread treats subnormals as zero. A CPU driver's threads

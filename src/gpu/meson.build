@@ -6,6 +6,7 @@ library_sources += files(
   'device.c',
   'grant.c',
   'instance.c',
+  'loader.c',
   'naming.c',
   'nvml.c',
   'pipeline.c',

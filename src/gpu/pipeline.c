@@ -27,8 +27,9 @@ static Status create_layouts(Gpu *gpu, GpuPipeline *pipeline, Error *error) {
         .bindingCount = count,
         .pBindings = bindings,
     };
-    TRY(vulkan_check(vkCreateDescriptorSetLayout(gpu->device, &set, NULL, &pipeline->set_layout),
-                     "lay out a shader's buffers", error));
+    TRY(vulkan_check(
+        gpu->vk.vkCreateDescriptorSetLayout(gpu->device, &set, NULL, &pipeline->set_layout),
+        "lay out a shader's buffers", error));
     const VkPipelineLayoutCreateInfo layout = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
         .setLayoutCount = 1,
@@ -37,8 +38,9 @@ static Status create_layouts(Gpu *gpu, GpuPipeline *pipeline, Error *error) {
         .pPushConstantRanges =
             &(VkPushConstantRange){VK_SHADER_STAGE_COMPUTE_BIT, 0, GPU_PUSH_BYTES},
     };
-    return vulkan_check(vkCreatePipelineLayout(gpu->device, &layout, NULL, &pipeline->layout),
-                        "lay out a pipeline", error);
+    return vulkan_check(
+        gpu->vk.vkCreatePipelineLayout(gpu->device, &layout, NULL, &pipeline->layout),
+        "lay out a pipeline", error);
 }
 
 static Status load(Gpu *gpu, GpuPipeline *pipeline, const GpuPipelineOptions *options,
@@ -47,7 +49,7 @@ static Status load(Gpu *gpu, GpuPipeline *pipeline, const GpuPipelineOptions *op
     const VkShaderModuleCreateInfo code = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                            .codeSize = options->code_words * sizeof(uint32_t),
                                            .pCode = options->code};
-    return vulkan_check(vkCreateShaderModule(gpu->device, &code, NULL, &pipeline->module),
+    return vulkan_check(gpu->vk.vkCreateShaderModule(gpu->device, &code, NULL, &pipeline->module),
                         "load a shader", error);
 }
 
@@ -64,10 +66,10 @@ static Status compile(void *argument, Error *error) {
         .layout = pipeline->layout,
     };
     uint64_t saved = subnormals_flush();
-    VkResult result =
-        vkCreateComputePipelines(gpu->device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline->handle);
+    VkResult result = gpu->vk.vkCreateComputePipelines(gpu->device, VK_NULL_HANDLE, 1, &info, NULL,
+                                                       &pipeline->handle);
     subnormals_restore(saved);
-    vkDestroyShaderModule(gpu->device, pipeline->module, NULL);
+    gpu->vk.vkDestroyShaderModule(gpu->device, pipeline->module, NULL);
     pipeline->compiled = true;
     TRY(instance_check_validation(&gpu->instance, error));
     return vulkan_check(result, "compile a shader for the device", error);
@@ -103,9 +105,9 @@ static Status compile_in_pairs(Gpu *gpu, GpuPipeline *pipeline, Error *error) {
 
 static void release(Gpu *gpu, GpuPipeline *pipeline) {
     if (!gpu->abandoned) {
-        vkDestroyPipeline(gpu->device, pipeline->handle, NULL);
-        vkDestroyPipelineLayout(gpu->device, pipeline->layout, NULL);
-        vkDestroyDescriptorSetLayout(gpu->device, pipeline->set_layout, NULL);
+        gpu->vk.vkDestroyPipeline(gpu->device, pipeline->handle, NULL);
+        gpu->vk.vkDestroyPipelineLayout(gpu->device, pipeline->layout, NULL);
+        gpu->vk.vkDestroyDescriptorSetLayout(gpu->device, pipeline->set_layout, NULL);
     }
     memory_free(pipeline);
 }

@@ -37,8 +37,9 @@ static Status submit_reads(const Commands *commands, Lane *lane, GpuRead *reads,
         GpuRead *read = &reads[i];
         assert(staged + read->size <= lane->offset + commands->capacity);
         if (read->size > 0)
-            vkCmdCopyBuffer(lane->handle, read->from.buffer->handle, commands->staging.handle, 1,
-                            &(VkBufferCopy){read->from.offset, staged, read->size});
+            lane->vk->vkCmdCopyBuffer(lane->handle, read->from.buffer->handle,
+                                      commands->staging.handle, 1,
+                                      &(VkBufferCopy){read->from.offset, staged, read->size});
         read->bytes = commands->staging.mapped + staged;
         staged += read->size;
     }

@@ -46,9 +46,9 @@ static GpuKind kind_of(VkPhysicalDeviceType type) {
     }
 }
 
-static uint64_t largest_local_heap(VkPhysicalDevice device) {
+static uint64_t largest_local_heap(const InstanceCalls *vk, VkPhysicalDevice device) {
     VkPhysicalDeviceMemoryProperties memory;
-    vkGetPhysicalDeviceMemoryProperties(device, &memory);
+    vk->vkGetPhysicalDeviceMemoryProperties(device, &memory);
     uint64_t largest = 0;
     for (uint32_t i = 0; i < memory.memoryHeapCount; i++)
         if (memory.memoryHeaps[i].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT)
@@ -84,21 +84,22 @@ static GpuLimits limits_of(const VkPhysicalDeviceLimits *limits, uint64_t larges
     };
 }
 
-static uint32_t count_processors(VkPhysicalDevice device, const GpuInfo *info, VkDriverId driver) {
+static uint32_t count_processors(const InstanceCalls *vk, VkPhysicalDevice device,
+                                 const GpuInfo *info, VkDriverId driver) {
     VkPhysicalDeviceShaderSMBuiltinsPropertiesNV nvidia = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SM_BUILTINS_PROPERTIES_NV};
     VkPhysicalDeviceProperties2 all = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &nvidia};
-    if (driver == VK_DRIVER_ID_NVIDIA_PROPRIETARY && vkGetPhysicalDeviceProperties2)
-        vkGetPhysicalDeviceProperties2(device, &all);
+    if (driver == VK_DRIVER_ID_NVIDIA_PROPRIETARY && vk->vkGetPhysicalDeviceProperties2)
+        vk->vkGetPhysicalDeviceProperties2(device, &all);
     return (uint32_t)size_max(info->kind == GPU_CPU ? pool_processor_count() : nvidia.shaderSMCount,
                               1);
 }
 
-static bool has_addresses(VkPhysicalDevice device) {
+static bool has_addresses(const InstanceCalls *vk, VkPhysicalDevice device) {
     VkPhysicalDeviceBufferDeviceAddressFeatures addresses = {
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES};
     VkPhysicalDeviceFeatures2 all = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &addresses};
-    vkGetPhysicalDeviceFeatures2(device, &all);
+    vk->vkGetPhysicalDeviceFeatures2(device, &all);
     return addresses.bufferDeviceAddress;
 }
 
@@ -109,7 +110,8 @@ uint64_t select_host_memory(void) {
                     limit - size_min(limit / 2, PROGRAM_BYTES));
 }
 
-GpuInfo select_describe(VkPhysicalDevice device, unsigned index, uint64_t host_memory) {
+GpuInfo select_describe(const InstanceCalls *vk, VkPhysicalDevice device, unsigned index,
+                        uint64_t host_memory) {
     VkPhysicalDeviceFloatControlsProperties floats = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES};
     VkPhysicalDeviceDriverProperties driver = {
@@ -123,11 +125,11 @@ GpuInfo select_describe(VkPhysicalDevice device, unsigned index, uint64_t host_m
     VkPhysicalDeviceProperties2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
                                        .pNext = &subgroup};
     const VkPhysicalDeviceProperties *core = &all.properties;
-    vkGetPhysicalDeviceProperties(device, &all.properties);
+    vk->vkGetPhysicalDeviceProperties(device, &all.properties);
     sizes.pNext = core->apiVersion >= VK_API_VERSION_1_2 ? &driver : NULL;
-    bool usable = core->apiVersion >= VK_API_VERSION_1_1 && vkGetPhysicalDeviceProperties2;
+    bool usable = core->apiVersion >= VK_API_VERSION_1_1 && vk->vkGetPhysicalDeviceProperties2;
     if (usable)
-        vkGetPhysicalDeviceProperties2(device, &all);
+        vk->vkGetPhysicalDeviceProperties2(device, &all);
 
     GpuInfo info = {
         .index = index,
@@ -153,12 +155,12 @@ GpuInfo select_describe(VkPhysicalDevice device, unsigned index, uint64_t host_m
     info.gives_addresses =
         usable && core->apiVersion >= VK_API_VERSION_1_2 &&
         tuning_get("addresses", driver.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY) &&
-        has_addresses(device);
+        has_addresses(vk, device);
     info.limits.subgroup_size = subgroup.subgroupSize;
-    info.limits.processors = count_processors(device, &info, driver.driverID);
+    info.limits.processors = count_processors(vk, device, &info, driver.driverID);
     info.identity = identity_of(core, &info);
     /* A CPU driver's heap is a nominal figure; what it allocates is the host's memory. */
-    info.limits.memory = info.kind == GPU_CPU ? host_memory : largest_local_heap(device);
+    info.limits.memory = info.kind == GPU_CPU ? host_memory : largest_local_heap(vk, device);
     info.limits.host_memory = host_memory;
     bool capped = driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE || strstr(info.name, "llvmpipe");
     info.limits.loop_iterations =
@@ -166,16 +168,17 @@ GpuInfo select_describe(VkPhysicalDevice device, unsigned index, uint64_t host_m
     return info;
 }
 
-static Status has_extension(VkPhysicalDevice device, const char *name, bool *found, Error *error) {
+static Status has_extension(const InstanceCalls *vk, VkPhysicalDevice device, const char *name,
+                            bool *found, Error *error) {
     const char *action = "list a device's extensions";
     uint32_t count;
-    TRY(vulkan_check(vkEnumerateDeviceExtensionProperties(device, NULL, &count, NULL), action,
+    TRY(vulkan_check(vk->vkEnumerateDeviceExtensionProperties(device, NULL, &count, NULL), action,
                      error));
     VkExtensionProperties *all = memory_allocate(count + 1, sizeof *all);
     if (!all)
         return error_memory(error);
-    Status status = vulkan_check(vkEnumerateDeviceExtensionProperties(device, NULL, &count, all),
-                                 action, error);
+    Status status = vulkan_check(
+        vk->vkEnumerateDeviceExtensionProperties(device, NULL, &count, all), action, error);
     *found = false;
     for (uint32_t i = 0; status == STATUS_OK && i < count; i++)
         *found |= strcmp(all[i].extensionName, name) == 0;
@@ -190,17 +193,18 @@ static void spell_uuid(const uint8_t bytes[VK_UUID_SIZE], char *to) {
         to += snprintf(to, 4, "%s%02x", i >= 4 && i <= 10 && i % 2 == 0 ? "-" : "", bytes[i]);
 }
 
-Status select_locate(VkPhysicalDevice device, GpuInfo *info, Error *error) {
+Status select_locate(const InstanceCalls *vk, VkPhysicalDevice device, GpuInfo *info,
+                     Error *error) {
     if (!info->usable)
         return STATUS_OK;
     bool on_bus;
-    TRY(has_extension(device, VK_EXT_PCI_BUS_INFO_EXTENSION_NAME, &on_bus, error));
+    TRY(has_extension(vk, device, VK_EXT_PCI_BUS_INFO_EXTENSION_NAME, &on_bus, error));
     VkPhysicalDevicePCIBusInfoPropertiesEXT bus = {
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PCI_BUS_INFO_PROPERTIES_EXT};
     VkPhysicalDeviceIDProperties ids = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES,
                                         on_bus ? &bus : NULL};
     VkPhysicalDeviceProperties2 all = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &ids};
-    vkGetPhysicalDeviceProperties2(device, &all);
+    vk->vkGetPhysicalDeviceProperties2(device, &all);
     spell_uuid(ids.deviceUUID, info->uuid);
     if (on_bus)
         snprintf(info->pci, sizeof info->pci, "%04x:%02x:%02x.%x", bus.pciDomain, bus.pciBus & 0xff,
@@ -211,7 +215,9 @@ Status select_locate(VkPhysicalDevice device, GpuInfo *info, Error *error) {
 Status select_device(Instance *instance, const GpuOptions *options, size_t *index, Error *error) {
     Wishes wishes = {
         .device = options->device ? options->device : getenv("LODESTONE_DEVICE"),
-        .device_source = options->device ? "--device" : "LODESTONE_DEVICE",
+        .device_source = options->device
+                             ? (options->device_source ? options->device_source : "device")
+                             : "LODESTONE_DEVICE",
         .cuda = getenv("CUDA_VISIBLE_DEVICES"),
         .rocr = getenv("ROCR_VISIBLE_DEVICES"),
         .slurm_job = getenv("SLURM_JOB_ID"),

@@ -20,12 +20,12 @@ void stream_release(Gpu *gpu) {
         batch_release(gpu, &gpu->stream.batches[i]);
 }
 
-static bool has_failed(const Gpu *gpu) {
+bool gpu_has_failed(const Gpu *gpu) {
     return gpu->stream.failure.status != STATUS_OK;
 }
 
 void stream_fail(Gpu *gpu, const Error *failure) {
-    if (!has_failed(gpu))
+    if (!gpu_has_failed(gpu))
         gpu->stream.failure = *failure;
 }
 
@@ -34,10 +34,10 @@ static void collect(Gpu *gpu, Batch *batch) {
     Stream *stream = &gpu->stream;
     if (!batch->running || gpu->abandoned)
         return;
-    if (has_failed(gpu))
+    if (gpu_has_failed(gpu))
         batch->download_count = 0;
     double seconds = 0;
-    batch_collect(batch, &seconds, has_failed(gpu) ? &(Error){0} : &stream->failure);
+    batch_collect(batch, &seconds, gpu_has_failed(gpu) ? &(Error){0} : &stream->failure);
     stream->busy_seconds += seconds;
     stream->longest_seconds = fmax(stream->longest_seconds, seconds);
 }
@@ -48,7 +48,7 @@ void gpu_start(Gpu *gpu) {
     if (!batch->recording)
         return;
     batch->recording = false;
-    if (!has_failed(gpu) && batch_submit(batch, &stream->failure) == STATUS_OK)
+    if (!gpu_has_failed(gpu) && batch_submit(batch, &stream->failure) == STATUS_OK)
         stream->current = (stream->current + 1) % STREAM_BATCHES;
 }
 
@@ -65,7 +65,7 @@ void stream_flush(Gpu *gpu) {
 
 Status gpu_finish(Gpu *gpu, Error *error) {
     stream_flush(gpu);
-    if (has_failed(gpu))
+    if (gpu_has_failed(gpu))
         *error = gpu->stream.failure;
     return gpu->stream.failure.status;
 }
@@ -90,11 +90,11 @@ static Batch *open_batch(Gpu *gpu) {
         gpu_start(gpu);
     Batch *batch = &stream->batches[stream->current];
     collect(gpu, batch);
-    if (!has_failed(gpu) && !batch->commands.gpu)
+    if (!gpu_has_failed(gpu) && !batch->commands.gpu)
         batch_init(gpu, batch, &stream->failure);
-    if (!has_failed(gpu) && !batch->recording)
+    if (!gpu_has_failed(gpu) && !batch->recording)
         batch_begin(batch, &stream->failure);
-    return has_failed(gpu) ? NULL : batch;
+    return gpu_has_failed(gpu) ? NULL : batch;
 }
 
 void gpu_dispatch(Gpu *gpu, const GpuDispatch *dispatch) {
@@ -106,16 +106,18 @@ void gpu_dispatch(Gpu *gpu, const GpuDispatch *dispatch) {
     batch_next_command(batch);
     batch->dispatches++;
     VkCommandBuffer commands = batch_lane(batch)->handle;
-    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, dispatch->pipeline->handle);
+    gpu->vk.vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, dispatch->pipeline->handle);
     if (dispatch->push_size > 0)
-        vkCmdPushConstants(commands, dispatch->pipeline->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
-                           (uint32_t)dispatch->push_size, dispatch->push);
-    vkCmdDispatch(commands, dispatch->groups, 1, 1);
+        gpu->vk.vkCmdPushConstants(commands, dispatch->pipeline->layout,
+                                   VK_SHADER_STAGE_COMPUTE_BIT, 0, (uint32_t)dispatch->push_size,
+                                   dispatch->push);
+    gpu->vk.vkCmdDispatch(commands, dispatch->groups, 1, 1);
 }
 
 static bool host_may_copy(const Gpu *gpu) {
     const Stream *stream = &gpu->stream;
-    if (gpu->info.kind != GPU_CPU || !gpu->shares_host_memory || has_failed(gpu) || gpu->abandoned)
+    if (gpu->info.kind != GPU_CPU || !gpu->shares_host_memory || gpu_has_failed(gpu) ||
+        gpu->abandoned)
         return false;
     for (size_t i = 0; i < STREAM_BATCHES; i++)
         if (stream->batches[i].recording || stream->batches[i].running)
@@ -125,8 +127,9 @@ static bool host_may_copy(const Gpu *gpu) {
 
 static void record_copy(Batch *batch, GpuPlace to, GpuPlace from, uint64_t size) {
     batch_next_command(batch);
-    vkCmdCopyBuffer(batch_lane(batch)->handle, from.buffer->handle, to.buffer->handle, 1,
-                    &(VkBufferCopy){from.offset, to.offset, size});
+    batch_lane(batch)->vk->vkCmdCopyBuffer(batch_lane(batch)->handle, from.buffer->handle,
+                                           to.buffer->handle, 1,
+                                           &(VkBufferCopy){from.offset, to.offset, size});
 }
 
 void gpu_copy(Gpu *gpu, GpuPlace to, GpuPlace from, uint64_t size) {
@@ -144,7 +147,8 @@ void gpu_fill(Gpu *gpu, GpuPlace to, uint32_t word, uint64_t size) {
     if (!batch)
         return;
     batch_next_command(batch);
-    vkCmdFillBuffer(batch_lane(batch)->handle, to.buffer->handle, to.offset, size, word);
+    batch_lane(batch)->vk->vkCmdFillBuffer(batch_lane(batch)->handle, to.buffer->handle, to.offset,
+                                           size, word);
 }
 
 void gpu_upload(Gpu *gpu, GpuPlace to, const void *bytes, uint64_t size) {
@@ -180,14 +184,14 @@ void gpu_download(Gpu *gpu, void *bytes, GpuPlace from, uint64_t size) {
 void stream_warm_up(Gpu *gpu, const GpuPipeline *pipeline) {
     static const char push[GPU_PUSH_BYTES];
     Stream *stream = &gpu->stream;
-    if (!has_failed(gpu) && !stream->unread.handle)
+    if (!gpu_has_failed(gpu) && !stream->unread.handle)
         buffer_init(gpu, &stream->unread, 0, BUFFER_DEVICE, &stream->failure);
     GpuDispatch nothing = {pipeline, .push = push, .push_size = sizeof push, .groups = 0};
     for (uint32_t i = 0; i < pipeline->binding_count; i++)
         nothing.buffers[i] = &stream->unread;
     gpu_start(gpu);
     gpu_dispatch(gpu, &nothing);
-    if (!has_failed(gpu))
+    if (!gpu_has_failed(gpu))
         batch_lane(&stream->batches[stream->current])->compiles = true;
     gpu_start(gpu);
 }

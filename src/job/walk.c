@@ -30,6 +30,14 @@ static Status show_frame(const WalkOptions *options, FrameSource *snapshot, Erro
                           error);
 }
 
+Status walk_visit_present(const WalkOptions *options, Error *error) {
+    FrameSource *snapshot;
+    TRY(sim_snapshot(options->sim, NULL, &snapshot, error));
+    Status status = show_frame(options, snapshot, error);
+    sim_release_snapshot(snapshot);
+    return status;
+}
+
 static Status visit_frame(void *argument, Error *error) {
     Visit *visit = argument;
     Status status = show_frame(visit->options, visit->snapshot, error);

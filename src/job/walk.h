@@ -31,6 +31,9 @@ typedef struct WalkOptions {
  * stop ends the walk between frames, with STATUS_INTERRUPTED. */
 Status walk_frames(const WalkOptions *options, Error *error);
 
+/* Visits the frame that the Sim stands at, on this thread, for those who drive it themselves. */
+Status walk_visit_present(const WalkOptions *options, Error *error);
+
 enum {
     WALK_MOST_DEFAULT_THREADS = 16 /* more do not write faster, and each holds a frame */
 };

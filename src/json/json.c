@@ -4,7 +4,6 @@
 #include "base/unicode.h"
 
 #include <math.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,19 +11,32 @@ enum {
     MOST_DUPLICATES = 20
 };
 
-/* cJSON's allocation hooks take no context. */
-static _Thread_local Arena *parsing_arena;
-
-static void *allocate_node(size_t size) {
-    return arena_allocate(parsing_arena, size, 1);
+static char *move_string(Arena *arena, char *string, bool *failed) {
+    char *copy = string ? arena_copy_string(arena, string) : NULL;
+    *failed |= string && !copy;
+    cJSON_free(string);
+    return copy;
 }
 
-static void leave_to_arena(void *block) {
-    (void)block;
-}
-
-static void install_hooks(void) {
-    cJSON_InitHooks(&(cJSON_Hooks){allocate_node, leave_to_arena});
+/* Edits share nodes, so the arena must own them; and cJSON's allocator is not ours to replace,
+ * since the process may use cJSON too. Frees the nodes, also when it fails. */
+static cJSON *move_nodes(Arena *arena, cJSON *node, bool *failed) {
+    cJSON *first = NULL, **link = &first;
+    for (cJSON *next; node; node = next) {
+        next = node->next;
+        cJSON moved = {.type = node->type, .valuedouble = node->valuedouble};
+        moved.string = move_string(arena, node->string, failed);
+        moved.valuestring = move_string(arena, node->valuestring, failed);
+        moved.child = move_nodes(arena, node->child, failed);
+        cJSON_free(node);
+        *link = arena_allocate(arena, 1, sizeof moved);
+        *failed |= !*link;
+        if (*link) {
+            **link = moved;
+            link = &(*link)->next;
+        }
+    }
+    return first;
 }
 
 static int number_nodes(cJSON *node, int place, int stride) {
@@ -37,12 +49,10 @@ static int number_nodes(cJSON *node, int place, int stride) {
 
 Status json_build_tree(JsonDocument *document, const JsonScan *scan, int place, cJSON **tree,
                        Error *error) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, install_hooks);
-    parsing_arena = &document->arena;
-    *tree = cJSON_ParseWithLength(scan->plain.bytes, scan->plain.length + 1);
-    parsing_arena = NULL;
-    if (!*tree)
+    bool failed = false;
+    *tree = move_nodes(&document->arena,
+                       cJSON_ParseWithLength(scan->plain.bytes, scan->plain.length + 1), &failed);
+    if (!*tree || failed)
         return error_memory(error); /* the scan has ruled out every other cause */
     number_nodes(*tree, place < 0 ? 0 : place, place < 0);
     return STATUS_OK;
@@ -129,12 +139,17 @@ static Status finish_document(JsonScan *scan, Status status, const char *name, b
     return status;
 }
 
-Status json_parse(const char *bytes, size_t length, const char *name, JsonDocument **document,
-                  Error *error) {
+static Status parse(const char *bytes, size_t length, const char *name, bool mending,
+                    JsonDocument **document, Error *error) {
     JsonScan scan = {0};
     error->status = STATUS_OK;
     Status status = json_scan(length > 0 ? bytes : "", length, name, &scan, error);
-    return finish_document(&scan, status, name, false, document, error);
+    return finish_document(&scan, status, name, mending, document, error);
+}
+
+Status json_parse(const char *bytes, size_t length, const char *name, JsonDocument **document,
+                  Error *error) {
+    return parse(bytes, length, name, false, document, error);
 }
 
 static Status load(const char *path, uint64_t limit, bool mending, JsonDocument **document,
@@ -157,6 +172,11 @@ Status json_load(const char *path, uint64_t limit, JsonDocument **document, Erro
 
 Status json_load_mending(const char *path, uint64_t limit, JsonDocument **document, Error *error) {
     return load(path, limit, true, document, error);
+}
+
+Status json_parse_mending(const char *bytes, size_t length, const char *name,
+                          JsonDocument **document, Error *error) {
+    return parse(bytes, length, name, true, document, error);
 }
 
 bool json_is_mended(const Json *value) {

@@ -32,6 +32,8 @@ Status json_load(const char *path, uint64_t limit, JsonDocument **document, Erro
 /* Like json_load, but where every mistake could be read past (a duplicate key, curly quotes, a
  * decimal comma) it fails and still gives a document, in which to look for further mistakes. */
 Status json_load_mending(const char *path, uint64_t limit, JsonDocument **document, Error *error);
+Status json_parse_mending(const char *bytes, size_t length, const char *name,
+                          JsonDocument **document, Error *error);
 
 /* Does the value stand in for one whose mistake json_load_mending has already reported? */
 bool json_is_mended(const Json *value);

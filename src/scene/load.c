@@ -57,12 +57,13 @@ static Status apply_override(SceneFile *file, const char *origin, const char *pa
     return STATUS_OK;
 }
 
-static Status apply_setting(SceneFile *file, const char *setting, Error *error) {
+static Status apply_setting(SceneFile *file, const char *setter, const char *setting,
+                            Error *error) {
     const char *equals = strchr(setting, '=');
     if (!equals)
         return error_set(error, STATUS_INVALID,
-                         "--set %s: expected PATH=VALUE, as in field.falloff=1.5", setting);
-    char *origin = text_format("--set %.*s", (int)(equals - setting), setting);
+                         "%s %s: expected PATH=VALUE, as in field.falloff=1.5", setter, setting);
+    char *origin = text_format("%s %.*s", setter, (int)(equals - setting), setting);
     Status status = origin ? apply_override(file, origin, setting, (size_t)(equals - setting),
                                             equals + 1, error)
                            : error_memory(error);
@@ -81,7 +82,9 @@ static Status apply_overrides(SceneFile *file, const SceneOverrides *overrides, 
     };
     Error cause = {0};
     for (size_t i = 0; i < overrides->setting_count; i++)
-        TRY(gather(apply_setting(file, overrides->settings[i], &cause), &cause, error));
+        TRY(gather(apply_setting(file, overrides->setter ? overrides->setter : "set",
+                                 overrides->settings[i], &cause),
+                   &cause, error));
     for (size_t i = 0; i < COUNT_OF(flags); i++)
         if (flags[i].text)
             TRY(gather(apply_override(file, flags[i].flag, flags[i].path, strlen(flags[i].path),
@@ -102,8 +105,8 @@ static void check_sweep(Reader *reader, const Node *node, const SceneFile *file,
     for (const Override *override = file->overrides; override; override = override->older)
         if (setting_covers(path, &override->path))
             reader_mistake(reader, node,
-                           "would undo %s; pick a wedge with --wedge, or remove the sweep with "
-                           "--set wedges.%s=null",
+                           "would undo %s; pick one of the wedges, or remove the sweep by setting "
+                           "wedges.%s=null",
                            override->origin, node->key);
 }
 
@@ -191,14 +194,19 @@ static Status explain_unread(const char *path, Error *error) {
     return error->status;
 }
 
-static Status fill_file(SceneFile *file, const char *path, const SceneOverrides *overrides,
-                        Error *error) {
+/* `text` is null for the file's own. */
+static Status fill_file(SceneFile *file, const char *text, const char *path,
+                        const SceneOverrides *overrides, Error *error) {
     file->path = arena_copy_string(&file->arena, path);
     if (!file->path)
         return error_memory(error);
-    Status status = json_load_mending(path, SCENE_MAX_FILE_BYTES, &file->document, error);
+    if (text && strlen(text) > SCENE_MAX_FILE_BYTES)
+        return error_set(error, STATUS_INVALID, "%s: larger than the limit of %s", path,
+                         text_size_label(SCENE_MAX_FILE_BYTES).string);
+    Status status = text ? json_parse_mending(text, strlen(text), path, &file->document, error)
+                         : json_load_mending(path, SCENE_MAX_FILE_BYTES, &file->document, error);
     if (!file->document)
-        return status == STATUS_INVALID ? explain_unread(path, error) : status;
+        return status == STATUS_INVALID && !text ? explain_unread(path, error) : status;
     const char *kind = json_string(json_member(json_root(file->document), "lodestone"));
     if (kind && !json_member(json_root(file->document), "time"))
         return error_set(error, STATUS_INVALID,
@@ -215,8 +223,13 @@ static Status fill_file(SceneFile *file, const char *path, const SceneOverrides 
 
 Status scene_file_open(const char *path, const SceneOverrides *overrides, SceneFile **file,
                        Error *error) {
+    return scene_file_parse(NULL, path, overrides, file, error);
+}
+
+Status scene_file_parse(const char *text, const char *path, const SceneOverrides *overrides,
+                        SceneFile **file, Error *error) {
     *file = memory_allocate(1, sizeof(SceneFile));
-    Status status = *file ? fill_file(*file, path, overrides, error) : error_memory(error);
+    Status status = *file ? fill_file(*file, text, path, overrides, error) : error_memory(error);
     if (status != STATUS_OK) {
         scene_file_destroy(*file);
         *file = NULL;

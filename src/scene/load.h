@@ -12,6 +12,7 @@ typedef struct SceneOverrides {
     size_t setting_count;
     /* Applied after the settings; each is null if absent, or the text of the flag of that name. */
     const char *math, *steps, *substeps, *format;
+    const char *setter; /* what messages call the way the settings were given, such as "--set" */
 } SceneOverrides;
 
 /* A parsed scene file with its overrides applied. */
@@ -19,6 +20,11 @@ typedef struct SceneFile SceneFile;
 
 Status scene_file_open(const char *path, const SceneOverrides *overrides, SceneFile **file,
                        Error *error);
+
+/* The same for a text in UTF-8. `path` names it in messages, and its own paths start beside that.
+ */
+Status scene_file_parse(const char *text, const char *path, const SceneOverrides *overrides,
+                        SceneFile **file, Error *error);
 
 /* Accepts null. Scenes built from the file outlive it. */
 void scene_file_destroy(SceneFile *file);

@@ -143,7 +143,7 @@ Status buffers_check_room(const Program *program, const Plan *plan, const GpuInf
                                                   "for a source that spawns from itself without end"
                        : plan->schedule.coupled || program->features.nbody
                            ? "use fewer"
-                           : "use fewer, or split them with --shard";
+                           : "use fewer, or split them into shards";
     /* A CPU driver would grant the memory, and the system would then end the process.
      * Spawning creeps up on the limit, and there the system's other users need their share. */
     uint64_t memory =

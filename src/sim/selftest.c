@@ -69,10 +69,9 @@ typedef struct SelfTest {
 } SelfTest;
 
 static Status refuse(const Gpu *gpu, const char *fault, Error *error) {
-    return error_set(
-        error, STATUS_DEVICE,
-        "%s cannot do exact math: %s; choose another with --device, or use --math fast",
-        gpu_info(gpu)->name, fault);
+    return error_set(error, STATUS_DEVICE,
+                     "%s cannot do exact math: %s; choose another device, or use fast math",
+                     gpu_info(gpu)->name, fault);
 }
 
 static Status measure(SelfTest *test, bool exact, ExactWays ways, Error *error) {

@@ -50,7 +50,7 @@ static void refuse(Rewrite *rewrite, const char *what) {
     rewrite->refused = true;
     rewrite->refused_line = rewrite->line;
     error_add(rewrite->error, STATUS_INVALID,
-              "%s:%u: %s cannot give the same bits on every device; avoid it, or use --math fast",
+              "%s:%u: %s cannot give the same bits on every device; avoid it, or use fast math",
               rewrite->file, rewrite->line, what);
 }
 

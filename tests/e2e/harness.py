@@ -16,6 +16,11 @@ BUILD = Path(os.environ.get("LODESTONE_TEST_BUILD", ROOT / "build")).resolve()
 PLAIN_BUILD = Path(os.environ.get("LODESTONE_TEST_PLAIN_BUILD", BUILD)).resolve()
 DEPS = Path(os.environ.get("LODESTONE_DEPS", ROOT / ".deps")).resolve()
 FULL = os.environ.get("LODESTONE_TEST_FULL") == "1"
+# The environment in which `import lodestone` finds the checkout's package.
+PACKAGE = {
+    "LODESTONE_LIBRARY": str(PLAIN_BUILD / "src/library/liblodestone.so"),
+    "PYTHONPATH": str(ROOT / "python"),
+}
 # A process's peak memory is at least that of the one that started it, so that must be small.
 MEASURER = """
 import os, sys

@@ -38,7 +38,7 @@ def test_a_task_runs_where_it_is_told_or_fails(node):
     assert run(node, f"GPU-{swift['uuid'][:6]}") == swift["name"]
     assert run(node, "", "--device", swift["uuid"]) == swift["name"]
     assert run(node, "") in names
-    assert "--require-gpu" in run(node, "", "--require-gpu", code=3)
+    assert "a GPU is required" in run(node, "", "--require-gpu", code=3)
     for unknown in ("2", "GPU-0123abcd", "MIG-0123abcd", "first"):
         assert f'CUDA_VISIBLE_DEVICES="{unknown}" names' in run(node, unknown, code=3)
     listing = node("devices", env={"CUDA_VISIBLE_DEVICES": "2"}, code=3)

@@ -14,7 +14,7 @@ import sys
 import textwrap
 
 import pytest
-from harness import CONFIGS, ROOT
+from harness import CONFIGS, PACKAGE, ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(
@@ -42,7 +42,7 @@ def run_session(lodestone, text):
         done = subprocess.run(
             ["bash", "-o", "pipefail", "-c", command["line"]],
             cwd=lodestone.folder,
-            env=lodestone.environment | {"PATH": path},
+            env=lodestone.environment | PACKAGE | {"PATH": path},
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,

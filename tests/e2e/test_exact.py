@@ -89,7 +89,9 @@ def test_comparisons_with_zero_count_subnormals_as_zero(environment):
     near = [0, 1e-45, np.nextafter(least, np.float32(0)), least, least * 2, 1, INF, NAN]
     values = np.array([*near, *np.negative(near)], np.float32)
     orders = {"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal}
-    results = agreed_results([f"x {sign} 0.0" for sign in orders], shaders.rows(x=values), environment)
+    results = agreed_results(
+        [f"x {sign} 0.0" for sign in orders], shaders.rows(x=values), environment
+    )
     for found, order in zip(results, orders.values(), strict=True):
         assert np.array_equal(found.ravel() != 0, order(flushed(values), 0))
 
@@ -392,7 +394,7 @@ def test_what_cannot_be_exact_is_refused_by_name(extension, global_line, stateme
         shaders.Shader(shaders.source(["f(x)"], declarations, extensions), env=env).compile()
     assert str(refusal.value) == (
         f"user.glsl:3: {name} cannot give the same bits on every device; "
-        "avoid it, or use --math fast\n"
+        "avoid it, or use fast math\n"
     )
 
 

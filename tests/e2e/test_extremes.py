@@ -99,7 +99,7 @@ def test_more_particles_than_memory_are_refused_at_once(lodestone):
     wide = {f"a{i}": {"type": "vec4"} for i in range(32)}
     output = {"attributes": ["P", *wide]}
     lodestone.write("s.json", scene(2_000_000_000, [], attributes=wide, output=output))
-    assert "--shard" in lodestone("run", "s.json", code=3).stderr
+    assert "split them into shards" in lodestone("run", "s.json", code=3).stderr
 
 
 NEIGHBOURLY = """

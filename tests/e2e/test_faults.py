@@ -268,7 +268,7 @@ def endless(plain_lodestone):
 def test_a_kernel_that_never_ends_times_out(endless):
     arguments = ["run", "scene.json", "--timeout", 3, "--json"]
     result = endless(*arguments, code=3, env=ENDLESS_DRIVER, timeout=60)
-    assert "never ends" in result.stderr and "--timeout" in result.json["error"]["message"]
+    assert "never ends" in result.stderr and "raise the timeout" in result.json["error"]["message"]
 
 
 def test_a_kernel_that_never_ends_can_be_stopped(endless):

@@ -2,7 +2,7 @@ wrapped = '''
   calloc realloc pthread_create
   open64 close read pread64 write writev fsync fdatasync fstat64 stat64 statvfs64
   mkdir rename link remove unlink opendir readdir64
-  volkInitialize volkLoadInstanceOnly volkLoadDevice gpu_buffer_create
+  volkInitialize loader_load_instance volkLoadDeviceTable gpu_buffer_create
 '''.split()
 
 wrap_arguments = []

@@ -4,9 +4,9 @@
 #include "fault.h"
 
 #include "gpu/gpu.h"
+#include "gpu/loader.h"
 
 #include <unistd.h>
-#include <volk.h>
 
 /* Every call that src/gpu makes and that can fail. */
 /* clang-format off */
@@ -56,7 +56,8 @@ LOADER_CALLS(DEFINE_STAND_IN)
 INSTANCE_CALLS(DEFINE_STAND_IN)
 DEVICE_CALLS(DEFINE_STAND_IN)
 
-#define INSTALL(name, parameters, arguments) real_##name = name, name = failing_##name;
+#define INSTALL(name, parameters, arguments)                                                       \
+    real_##name = calls->name, calls->name = failing_##name;
 
 static VkResult submit(VkQueue queue, uint32_t count, const VkSubmitInfo *work, VkFence fence) {
     if (fault_persists("lost", "vkQueueSubmit"))
@@ -77,23 +78,25 @@ VkResult __wrap_volkInitialize(void) {
     if (fault_strikes("vulkan", "volkInitialize"))
         return VK_ERROR_INITIALIZATION_FAILED;
     VkResult result = __real_volkInitialize();
-    LOADER_CALLS(INSTALL)
+    real_vkCreateInstance = vkCreateInstance;
+    vkCreateInstance = failing_vkCreateInstance;
     return result;
 }
 
-void __real_volkLoadInstanceOnly(VkInstance instance),
-    __wrap_volkLoadInstanceOnly(VkInstance instance);
-void __wrap_volkLoadInstanceOnly(VkInstance instance) {
-    __real_volkLoadInstanceOnly(instance);
+void __real_loader_load_instance(VkInstance instance, InstanceCalls *calls),
+    __wrap_loader_load_instance(VkInstance instance, InstanceCalls *calls);
+void __wrap_loader_load_instance(VkInstance instance, InstanceCalls *calls) {
+    __real_loader_load_instance(instance, calls);
     INSTANCE_CALLS(INSTALL)
 }
 
-void __real_volkLoadDevice(VkDevice device), __wrap_volkLoadDevice(VkDevice device);
-void __wrap_volkLoadDevice(VkDevice device) {
-    __real_volkLoadDevice(device);
+void __real_volkLoadDeviceTable(DeviceCalls *calls, VkDevice device),
+    __wrap_volkLoadDeviceTable(DeviceCalls *calls, VkDevice device);
+void __wrap_volkLoadDeviceTable(DeviceCalls *calls, VkDevice device) {
+    __real_volkLoadDeviceTable(calls, device);
     DEVICE_CALLS(INSTALL)
-    vkQueueSubmit = submit;
-    vkWaitForFences = wait;
+    calls->vkQueueSubmit = submit;
+    calls->vkWaitForFences = wait;
 }
 
 Status __real_gpu_buffer_create(Gpu *gpu, uint64_t size, GpuBuffer **buffer, Error *error),

@@ -2,11 +2,9 @@
  */
 #include "unit.h"
 
-#include "gpu/gpu.h"
+#include "gpu/internal.h"
 
 #include <stdlib.h>
-#include <volk.h>
-
 enum {
     BYTES = 64
 };
@@ -35,7 +33,7 @@ TEST(a_missing_barrier_is_a_failure) {
     assert_ok(gpu_open(&(GpuOptions){0}, &gpu, error));
     assert_ok(gpu_buffer_create(gpu, 2ULL * BYTES, &buffer, error));
     assert_ok(fill_then_copy(gpu, buffer, error));
-    vkCmdPipelineBarrier = skip_barrier;
+    gpu->vk.vkCmdPipelineBarrier = skip_barrier;
     assert_fails(fill_then_copy(gpu, buffer, error), STATUS_DEVICE, "SYNC-HAZARD-READ-AFTER-WRITE");
     gpu_buffer_destroy(gpu, buffer);
     gpu_close(gpu);

@@ -162,8 +162,9 @@ TEST(overrides_are_named_in_their_mistakes) {
     save_scene("'particles': [{'count': 1}], 'wedges': {'seed': [1, 2], 'max_speed': [1]}");
     Scene *scene;
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        assert_fails(load("shot/s.json", &(SceneOverrides){cases[i], 1}, &scene, error),
-                     STATUS_INVALID, cases[i][1]);
+        assert_fails(
+            load("shot/s.json", &(SceneOverrides){cases[i], 1, .setter = "--set"}, &scene, error),
+            STATUS_INVALID, cases[i][1]);
     assert_fails(load("shot/s.json", &(SceneOverrides){.steps = "ten"}, &scene, error),
                  STATUS_INVALID, "--steps: time.steps: expected a whole number");
     const char *cure[] = {"seed=3", "wedges.seed=null"};

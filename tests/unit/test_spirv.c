@@ -144,7 +144,7 @@ TEST(the_self_test_passes_exact_math_once_and_fails_native_math) {
     assert_ok(selftest_require(gpu, &remembered, error));
     assert_int_equal(ways_number(remembered), ways_number(measured));
     assert_true(gpu_busy_seconds(gpu) == busy);
-    assert_fails(selftest_try_fast_math(gpu, error), STATUS_DEVICE, "or use --math fast");
+    assert_fails(selftest_try_fast_math(gpu, error), STATUS_DEVICE, "or use fast math");
     gpu_close(gpu);
 }
 
