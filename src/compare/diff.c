@@ -5,10 +5,23 @@
 #include "compare/encoding.h"
 #include "compare/windows.h"
 
+/* Two files must not pass for equal because of what their reader left out. */
+static Status require_whole(const Frame *frame, const char *path, Error *error) {
+    if (frame->spare)
+        return error_set(error, STATUS_INVALID, "%s: more than %d attributes; remove some columns",
+                         path, FRAME_MAX_ATTRIBUTES);
+    for (size_t i = 0; i < frame->remarks.count; i++)
+        if (frame->remarks.items[i].kind == REMARK_FAULT)
+            return error_set(error, STATUS_INVALID, "%s", frame->remarks.items[i].message);
+    return STATUS_OK;
+}
+
 Status diff_load(const Diff *diff, int32_t number, Frame *frames[SIDE_COUNT], Error *error) {
     const Format *formats[SIDE_COUNT];
-    for (Side side = SIDE_A; side < SIDE_COUNT; side++)
+    for (Side side = SIDE_A; side < SIDE_COUNT; side++) {
         TRY(sequence_load(&diff->sides[side], number, &frames[side], &formats[side], error));
+        TRY(require_whole(frames[side], diff->sides[side].path, error));
+    }
     return encoding_align(frames, formats, &diff->tolerance, error);
 }
 

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from harness import FULL
 
 ONE_FRAME = {"time": {"frames": 1}}
 KERNEL = "void main() { Cd[TDIndex()] = TDIn_P(); }\n"
@@ -17,7 +18,8 @@ def count_attractors(lodestone, path, **variables):
     return lodestone("info", "shot/scene.json", "--json", env=variables).json["attractors"]
 
 
-def test_inputs_kernels_and_the_output_folder(lodestone):
+def test_inputs_kernels_and_the_output_folder(plain_lodestone):
+    lodestone = plain_lodestone
     scene = {
         "time": {"frames": 1},
         "particles": [{"file": "$JOB/a.csv"}],
@@ -89,7 +91,7 @@ def test_a_path_from_windows(lodestone):
     lodestone("info", "scene.json", "--set", "particles.0.file=data/a.csv")
 
 
-@pytest.mark.parametrize("manager", ["--slurm", "--openjd"])
+@pytest.mark.parametrize("manager", ["--slurm", "--openjd"] if FULL else ["--slurm"])
 def test_a_farm_job_keeps_the_values_that_it_was_made_with(plain_lodestone, manager):
     lodestone = plain_lodestone
     job = "a 'b' $(touch expanded) {{Param.Scene}}"

@@ -8,7 +8,7 @@ import struct
 
 import numpy as np
 import pytest
-from harness import ROOT
+from harness import FULL, ROOT
 
 FIXTURES = ROOT / "tests/fixtures"
 ONE_FRAME = {"time": {"frames": 1}}
@@ -191,8 +191,9 @@ def test_attributes_that_cannot_be_used(lodestone):
         assert ("NaN" in look(lodestone, scene, code)) == (code == 2)
 
 
-def test_skipping_other_rows_stops_interpolation(lodestone):
+def test_skipping_other_rows_stops_interpolation(plain_lodestone):
     """Or an attractor would travel from one point of the scan to another."""
+    lodestone = plain_lodestone
     lodestone.write("s.0.csv", "x,y,z\n1,0,0\n,,0\n")
     lodestone.write("s.1.csv", "x,y,z\n,,0\n-50,0,0\n")
     lodestone.write("t.0.csv", "x,y,z\n1,0,0\n")
@@ -329,8 +330,9 @@ def test_a_misnamed_file_is_renamed_only_if_that_helps(lodestone):
     look(lodestone, used_as("curve", "b.csv", columns=[*"xyz"]))
 
 
-def test_a_golden_and_a_bake_from_before_the_correction(lodestone):
+def test_a_golden_and_a_bake_from_before_the_correction(plain_lodestone):
     """Stand-ins for the release's: of a table that gives the points which it read."""
+    lodestone = plain_lodestone
     lodestone.write("scene.json", source("a.csv") | {"time": {"frames": 2}})
     lodestone.write("a.csv", NAMED + "b,4,5,6\nc,5,7,9\n")
     lodestone("check", "scene.json", "--update")
@@ -343,7 +345,18 @@ def test_a_golden_and_a_bake_from_before_the_correction(lodestone):
     assert "correction point_files" in refusal
 
 
-def test_the_limit_of_columns(lodestone):
-    for width, code in [(16384, 0), (16385, 2)]:
+def test_diff_refuses_what_it_would_not_compare(lodestone):
+    for table, words in [
+        (",".join(["1"] * 140), "more than 128 attributes"),
+        ("x,y,z,t,t\n1,2,3,4,5\n", "two columns"),
+        ("x,y,z,t\n1,2,3,4\n1,2,3,four\n", "is not a number"),
+    ]:
+        lodestone.write("a.csv", table)
+        assert words in lodestone("diff", "a.csv", "a.csv", code=2).stderr
+
+
+def test_the_limit_of_columns(plain_lodestone):
+    lodestone = plain_lodestone
+    for width, code in [(16384 if FULL else 1100, 0), (16385, 2)]:
         lodestone.write("a.csv", ",".join(["1"] * width) + "\n")
         assert ("16384 columns" in look(lodestone, source("a.csv"), code)) == (code == 2)
