@@ -119,7 +119,17 @@ def submit_to_stand_ins(lodestone, job, sbatch):
     return done, *(log.read_text().splitlines() for log in logs)
 
 
-def test_the_largest_job_stays_within_slurms_defaults(lodestone):
+def test_a_script_too_long_for_slurm_is_refused(plain_lodestone):
+    lodestone = plain_lodestone
+    scattered = ",".join(str(1_000_000 + i * (i + 1) // 2) for i in range(1000))
+    long = {"time": {"start": 1_000_000, "frames": 500_000}, "output": {"frames": scattered}}
+    lodestone.write("long.json", SCENE | long | {"wedges": {"seed": list(range(512))}})
+    result = lodestone("farm", "long.json", "-o", "out", "--slurm", "--chunk", 1000, code=2)
+    assert "Slurm takes 4 MB" in result.stderr and not (lodestone.folder / "out").exists()
+
+
+def test_the_largest_job_stays_within_slurms_defaults(plain_lodestone):
+    lodestone = plain_lodestone
     lodestone.write("scene.json", WEDGED | {"time": {"start": 100_001, "frames": 99_997}})
     job = lodestone(
         "farm", "scene.json", "--slurm", "--chunk", 2, "--program", "echo", "--json"
@@ -255,9 +265,6 @@ def test_a_slurm_task_gets_its_words_unchanged(lodestone):
 def test_refusals_come_before_any_file_and_edits_are_kept(lodestone):
     lodestone.write("scene.json", SCENE)
     lodestone.write("wedged.json", WEDGED)
-    scattered = ",".join(str(1_000_000 + i * (i + 1) // 2) for i in range(1000))
-    long = {"time": {"start": 1_000_000, "frames": 500_000}, "output": {"frames": scattered}}
-    lodestone.write("long.json", SCENE | long | {"wedges": {"seed": list(range(512))}})
     lodestone.write("bad.glsl", "void main() {\n  oops;\n}\n")
     for words, *arguments in [
         ("--slurm or --openjd", "scene.json"),
@@ -267,7 +274,6 @@ def test_refusals_come_before_any_file_and_edits_are_kept(lodestone):
         ("bad.glsl:2", "scene.json", "--slurm", "--set", 'kernels=[{"kernel":"bad.glsl"}]'),
         ("larger --chunk", "scene.json", "--openjd", "--chunk", 1, "--steps", 2000),
         ("larger --chunk", "scene.json", "--slurm", "--chunk", 1, "--steps", 200000),
-        ("Slurm takes 4 MB", "long.json", "--slurm", "--chunk", 1000),
     ]:
         assert words in lodestone("farm", "-o", "out", *arguments, code=2).stderr
     assert not (lodestone.folder / "out").exists()

@@ -17,6 +17,11 @@ def output_of(*command, **options):
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, **options).stdout
 
 
+def names_the_checkout(path):
+    """Which may be /src, and so the end of a relative path."""
+    return re.search(rb"(?<![\w.])" + re.escape(f"{ROOT}/".encode()), path.read_bytes())
+
+
 def build_package(checkout, *arguments):
     return output_of(checkout / "scripts" / "package", *arguments).splitlines()[-1]
 
@@ -41,7 +46,7 @@ def test_the_package_does_the_main_job_by_itself(package, tmp_path, environment)
     # With no path into the checkout anywhere in the package, nothing in it can reach back.
     for path in usr.rglob("*"):
         assert not path.is_symlink()
-        assert path.is_dir() or f"{ROOT}/".encode() not in path.read_bytes(), path
+        assert path.is_dir() or not names_the_checkout(path), path
     assert "RUNPATH" not in output_of("readelf", "--dynamic", usr / "bin" / "lodestone")
     depends = output_of("dpkg-deb", "--field", package, "Depends")
     assert all(name in depends for name in ("libc6", "libcjson1", "libvulkan1", "vulkan-icd"))
@@ -78,7 +83,7 @@ def test_the_tarball_needs_only_an_old_c_library_and_vulkan(tmp_path):
     output_of("tar", "-xzf", tarball, "-C", top, "--strip-components=1")
     program = top / "bin/lodestone"
     for binary in [program, *top.glob("lib/lodestone/*")]:
-        assert f"{ROOT}/".encode() not in binary.read_bytes(), binary
+        assert not names_the_checkout(binary), binary
         versions = re.findall(r"\bGLIBC_2\.(\d+)", output_of("objdump", "-T", binary))
         assert max(map(int, versions)) <= 28, binary
         for name, path in re.findall(r"(\S+) => (.*)", output_of("ldd", binary)):
