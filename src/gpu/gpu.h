@@ -23,7 +23,6 @@ typedef enum GpuKind {
 
 typedef struct GpuLimits {
     uint64_t memory;          /* the largest device-local heap */
-    uint64_t host_memory;     /* the machine's, or what a control group leaves of its limit */
     uint64_t storage_bytes;   /* in one storage binding */
     uint32_t uniform_bytes;   /* in one uniform binding */
     uint32_t shared_bytes;    /* in one group */
@@ -33,7 +32,8 @@ typedef struct GpuLimits {
     uint32_t processors;    /* groups that surely run side by side */
     uint32_t subgroup_size; /* invocations that run in step */
     uint32_t
-        loop_iterations; /* after which the driver may silently end an invocation's loops, or 0 */
+        loop_iterations;  /* after which the driver may silently end an invocation's loops, or 0 */
+    uint64_t host_memory; /* the machine's, or what a control group leaves of its limit */
 } GpuLimits;
 
 typedef struct GpuInfo {

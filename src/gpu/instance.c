@@ -37,7 +37,11 @@ static VKAPI_ATTR VkBool32 VKAPI_CALL keep_first_complaint(
     (void)severity, (void)type;
     Instance *instance = context;
     if (!atomic_exchange(&instance->complaining, true)) {
-        snprintf(instance->complaint, sizeof instance->complaint, "%s", data->pMessage);
+        /* Newer layers leave the rule's name out of the message. */
+        const char *rule = data->pMessageIdName;
+        bool named = !rule || strstr(data->pMessage, rule);
+        snprintf(instance->complaint, sizeof instance->complaint, "%s%s%s", named ? "" : rule,
+                 named ? "" : ": ", data->pMessage);
         instance->complained = true;
     }
     return VK_FALSE;
