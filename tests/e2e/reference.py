@@ -1,4 +1,4 @@
-"""A float64 simulator, written from the formulas in docs/scene.md and not from the shaders."""
+"""A float64 simulator, written from the formulas in docs/ and not from the shaders."""
 
 import numpy as np
 

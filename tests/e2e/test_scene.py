@@ -53,7 +53,9 @@ def test_the_schema_accepts_every_example():
 
 
 def test_the_reference_names_every_key():
-    words = set(re.findall(r"[`\"](\w+)[`\"]", (ROOT / "docs/scene.md").read_text()))
+    pages = ["scene", "sources", "forces", "colliders", "animation", "attributes", "output"]
+    text = "".join((ROOT / f"docs/{page}.md").read_text() for page in [*pages, "inputs", "kernels"])
+    words = set(re.findall(r"[`\"](\w+)[`\"]", text))
     keys = {path[-2] for path, _ in walk(SCHEMA) if path[-1:] == ("description",)}
     assert len(keys) > 80
     assert keys - words == set()
