@@ -91,10 +91,10 @@ void lodestone_scene_free(LodestoneScene *scene);
 /* It keeps its compiled shaders, so that one simulation after another starts at once. */
 typedef struct LodestoneDevice LodestoneDevice;
 
-/* `which` is an index, a part of a name, a UUID or a PCI address; or null for the best. `timeout` is
- * the seconds that one piece of work may take, or 0 for 300. */
-LodestoneStatus lodestone_device_open(const char *which, bool require_gpu, double timeout, LodestoneDevice **device,
-                                      LodestoneCall *call);
+/* `which` is an index, a part of a name, a UUID or a PCI address; or null for the best. `timeout`
+ * is the seconds that one piece of work may take, or 0 for 300. */
+LodestoneStatus lodestone_device_open(const char *which, bool require_gpu, double timeout,
+                                      LodestoneDevice **device, LodestoneCall *call);
 const char *lodestone_device_name(const LodestoneDevice *device);
 
 /* False while it has a simulation, and for good once it has failed. */

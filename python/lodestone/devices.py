@@ -11,6 +11,8 @@ Wish = tuple[str | None, bool, float]
 
 # Appending to a list and popping from it are atomic.
 _idle: defaultdict[Wish, list[Handle]] = defaultdict(list)
+# Else the garbage collector could close a device just after its simulation had given it back.
+_lent: set[Handle] = set()
 _opened_in: set[int] = set()
 
 
@@ -22,16 +24,18 @@ def borrow(wish: Wish) -> Handle:
         )
     _opened_in.add(os.getpid())
     try:
-        return _idle[wish].pop()
+        device = _idle[wish].pop()
     except IndexError:
         which, *rest = wish
         device = Handle("device_close")
         device.make("device_open", None if which is None else encode(which), *rest)
-        return device
+    _lent.add(device)
+    return device
 
 
 def give_back(wish: Wish, device: Handle) -> None:
     device.user = None
+    _lent.discard(device)
     if (
         device.pointer
         and not device.is_inherited()

@@ -2,9 +2,10 @@
 
 import ctypes
 import json
+import operator
 import os
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any, NoReturn, Self
 
 import numpy as np
 
@@ -54,8 +55,10 @@ class Simulation:
         self._device: Handle | None = None
         self._wish = (None if device is None else str(device), require_gpu, timeout)
         self._waiting = Handle("frame_free")  # so that Ctrl-C or a warning loses no frame
-        self._ended = False
-        if wedge is not None and not 0 <= wedge < 2**63:
+        self._ended = self._stepping = self._closed = False
+        if not timeout > 0:
+            raise InvalidError(f"timeout: expected a number of seconds above 0, not {timeout}")
+        if wedge is not None and not 0 <= operator.index(wedge) < 2**63:
             raise InvalidError(f"there is no wedge {wedge}; they are counted from 0")
         path, text = (
             ("scene", encode(_as_json(scene, "scene")))
@@ -83,10 +86,18 @@ class Simulation:
         with self._simulation.lock:
             if self._ended:
                 raise StopIteration
+            if self._stepping:
+                raise InvalidError("the simulation is in the middle of a frame")
             if not self._simulation.pointer or self._simulation.is_inherited():
                 raise InvalidError("the simulation is closed, or belongs to another process")
             if not self._waiting.pointer:
-                self._waiting.make("simulation_next", self._simulation.pointer)
+                try:
+                    self._stepping = True
+                    self._waiting.make("simulation_next", self._simulation.pointer)
+                finally:
+                    self._stepping = False
+                    if self._closed:
+                        self.close()
             if not self._waiting.pointer:
                 self._ended = True
                 self.close()
@@ -97,6 +108,9 @@ class Simulation:
     def close(self) -> None:
         """Frees the device for another simulation. The end of the frames does so too."""
         with self._simulation.lock:
+            self._closed = True
+            if self._stepping:  # a signal's handler is calling, from within the library
+                return
             self._simulation.close()
             self._scene.close()
             device, self._device = self._device, None
@@ -108,6 +122,9 @@ class Simulation:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a Simulation cannot be copied or pickled; make another from its scene")
 
     def __del__(self) -> None:
         if hasattr(self, "_wish"):

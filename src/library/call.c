@@ -47,7 +47,8 @@ static void deliver(Mailbox *mailbox, const LodestoneCall *caller) {
     text_free(&letters);
 }
 
-/* The caller's function runs under the caller's conventions, and may change them. */
+/* The caller's function runs under the caller's conventions, and may change them. It may also free
+ * other objects, which must not ask it again. */
 static bool ask(void *context) {
     Call *call = context;
     if (!call->caller->should_stop)
@@ -55,7 +56,9 @@ static bool ask(void *context) {
     fenv_t ours;
     fegetenv(&ours);
     conventions_restore(&call->conventions);
+    stop_adopt(NULL);
     bool stop = call->caller->should_stop(call->caller->context);
+    stop_adopt(&call->stop);
     call->conventions = conventions_adopt_locale();
     fesetenv(&ours);
     return stop;

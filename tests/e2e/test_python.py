@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 from baking import SCENE as HARD_SCENE
 from baking import manifest
-from harness import FULL, PACKAGE, ROOT
+from harness import FULL, PACKAGE, PLAIN_BUILD, ROOT
 from numpy.testing import assert_array_equal
 
 SMALL = {
@@ -186,6 +186,53 @@ def test_simulations_run_in_turn_and_on_threads(ls):
         next(closed)
     with pytest.raises(ls.InvalidError, match="closed"):
         next(closed)
+
+
+def test_objects_may_go_in_any_order_and_at_any_moment(plain_lodestone):
+    script = """
+        import copy, gc, signal
+        cycle = [ls.Simulation(SMALL)]
+        cycle.append(cycle)
+        del cycle
+        gc.collect()
+        said = [len(list(ls.Simulation(SMALL)))]
+
+        def attempt(action):
+            try:
+                action()
+            except (ls.InvalidError, TypeError) as error:
+                said.append(str(error))
+
+        def interfere(*_):
+            attempt(lambda: next(far))
+            far.close()
+            raise KeyboardInterrupt
+
+        far = ls.Simulation(SMALL | {"time": {"frames": 1, "preroll": 10**6}})
+        attempt(lambda: copy.copy(far))
+        signal.signal(signal.SIGALRM, interfere)
+        try:
+            signal.setitimer(signal.ITIMER_REAL, 0.2)
+            next(far)
+        except KeyboardInterrupt:
+            attempt(lambda: next(far))
+        attempt(lambda: ls.Simulation(SMALL, timeout=-1))
+        alive_at_exit = ls.Simulation(SMALL)
+        print(json.dumps(said))
+    """
+    count, *said = python(plain_lodestone, script)
+    assert count == 4
+    for words, message in zip(["copied", "middle", "closed", "above 0"], said, strict=True):
+        assert words in message
+
+
+def test_a_checkout_reads_volumes_through_its_modules(plain_lodestone):
+    smoke = str(ROOT / "tests/fixtures/volumes/smoke.vdb")
+    source = {"count": 9, "shape": {"type": "volume", "file": smoke, "grid": "density"}}
+    baked = plain_lodestone.bake({"time": {"frames": 1}, "particles": [source]})
+    script = "print(json.dumps(next(ls.Simulation('scene.json'))['P'].tolist()))"
+    found = python(plain_lodestone, script, LODESTONE_MODULES=str(PLAIN_BUILD))
+    assert_array_equal(found, baked[0]["P"])
 
 
 def test_ctrl_c_stops_a_frame_that_is_far_off_and_other_threads_run(plain_lodestone):
