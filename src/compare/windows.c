@@ -87,8 +87,10 @@ static Status measure_windows(Window windows[SIDE_COUNT], size_t rows, Differenc
 Status windows_measure(FrameFile *const files[SIDE_COUNT], DifferenceOptions options,
                        Difference *difference, bool *ordered, Error *error) {
     Window windows[SIDE_COUNT] = {{files[SIDE_A], 0, INT64_MIN}, {files[SIDE_B], 0, INT64_MIN}};
-    size_t rows = WINDOW_BYTES / size_max(frame_row_bytes(&frame_file_source(files[SIDE_A])->info),
-                                          frame_row_bytes(&frame_file_source(files[SIDE_B])->info));
+    size_t widest = 1;
+    for (Side side = SIDE_A; side < SIDE_COUNT; side++)
+        widest = size_max(widest, frame_row_bytes(&frame_file_source(files[side])->info));
+    size_t rows = WINDOW_BYTES / widest;
     memset(difference, 0, sizeof *difference);
     Status status;
     do {

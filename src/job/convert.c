@@ -12,6 +12,16 @@ bool convert_writes_alembic(const char *output) {
     return strcasecmp(path_extension(output), "abc") == 0;
 }
 
+static Status check_apart(const char *source, const char *output, Error *error) {
+    LinkPath from, to;
+    TRY(link_resolve(folder_path(source, ".").string, &from, error));
+    TRY(link_resolve(folder_path(output, ".").string, &to, error));
+    if (strcmp(from.string, to.string) == 0)
+        return error_set(error, STATUS_INVALID,
+                         "%s: is the bake that is being converted; choose another folder", output);
+    return STATUS_OK;
+}
+
 static Status convert_one(const ConvertOptions *options, const char *source, const char *output,
                           TaskTotals *sum, Error *error) {
     Conversion conversion;
@@ -74,6 +84,8 @@ static Status convert_sweep(const ConvertOptions *options, const FolderList *wed
                       index, error));
         TRY(check_sweep_folder(options, wedges->count, index, error));
     }
+    for (size_t i = 0; i < wedges->count; i++) /* the source's may be links */
+        TRY(check_apart(wedges->paths[i], wedge_output(options->output, i).string, error));
     FolderPath path = folder_path(options->output, FOLDER_WEDGES);
     for (size_t i = 0; i < wedges->count; i++) {
         TRY(convert_one(options, wedges->paths[i], wedge_output(options->output, i).string, totals,
@@ -85,6 +97,38 @@ static Status convert_sweep(const ConvertOptions *options, const FolderList *wed
     return STATUS_OK;
 }
 
+static bool is_among(const char *extension, const char *const *list, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (strcasecmp(extension, list[i]) == 0)
+            return true;
+    return false;
+}
+
+/* Whoever names a file of some format would be surprised by a folder, perhaps of another. */
+static Status check_folder_name(const char *output, Error *error) {
+    static const char *const usd[] = {"usd", "usda", "usdz"};
+    static const char *const foreign[] = {"bin", "csv", "fbx", "geo", "glb", "gltf", "gz",
+                                          "npz", "obj", "prt", "sc",  "vdb", "vtk",  "xyz"};
+    FileFacts facts;
+    TRY(file_examine(output, &facts, error));
+    if (facts.kind == FILE_DIRECTORY)
+        return STATUS_OK;
+    const char *extension = path_extension(output);
+    const Format *format =
+        format_find(is_among(extension, usd, COUNT_OF(usd)) ? "usdc" : extension);
+    if (format)
+        return error_set(
+            error, STATUS_INVALID,
+            "%s: only Alembic is one file; for a file a frame, name a folder and the format %s",
+            output, format->name);
+    if (is_among(extension, foreign, COUNT_OF(foreign)))
+        return error_set(error, STATUS_INVALID,
+                         "%s: Lodestone does not write .%s; name a file that ends in .abc, or a "
+                         "folder and one of the formats in docs/formats.md",
+                         output, extension);
+    return STATUS_OK;
+}
+
 static Status check_options(const ConvertOptions *options, Error *error) {
     const ConvertChanges *changes = &options->changes;
     if (convert_writes_alembic(options->output) &&
@@ -92,24 +136,8 @@ static Status check_options(const ConvertOptions *options, Error *error) {
         return error_set(error, STATUS_INVALID,
                          "%s: an Alembic file of points takes no %s; for that, name a folder",
                          options->output, changes->formats ? "--format" : "--instance");
-    LinkPath from, to;
-    TRY(link_resolve(folder_path(options->source, ".").string, &from, error));
-    TRY(link_resolve(folder_path(options->output, ".").string, &to, error));
-    if (strcmp(from.string, to.string) == 0)
-        return error_set(error, STATUS_INVALID,
-                         "%s: is the bake that is being converted; choose another folder",
-                         options->output);
-    /* A folder of such a name would be a surprise. */
-    const char *extension = path_extension(options->output);
-    FileFacts facts;
-    TRY(file_examine(options->output, &facts, error));
-    if (facts.kind != FILE_DIRECTORY &&
-        (format_find(extension) || text_starts_with(extension, "usd")))
-        return error_set(
-            error, STATUS_INVALID,
-            "%s: only Alembic is one file; for a file a frame, name a folder and the format %s",
-            options->output, format_find(extension) ? extension : "usdc");
-    return STATUS_OK;
+    TRY(check_apart(options->source, options->output, error));
+    return check_folder_name(options->output, error);
 }
 
 Status convert_foresee(const ConvertOptions *options, const BakeDescription *source, Error *error) {

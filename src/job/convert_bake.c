@@ -49,6 +49,30 @@ static Status protect_source(BakeConversion *bake, Error *error) {
     return ownership_protect_bake(conversion->output, &bake->reads, error);
 }
 
+static Status check_frame(void *context, int32_t number, size_t place, Error *error) {
+    (void)place;
+    const BakeConversion *bake = context;
+    ConvertedFrame frame;
+    Status status = conversion_open_frame(bake->conversion, number, &frame, error);
+    frame_file_close(frame.file);
+    return status;
+}
+
+/* The bake that --force removes may be the last good copy of a source that has been damaged. */
+static Status check_source(BakeConversion *bake, Error *error) {
+    const Conversion *conversion = bake->conversion;
+    bool replaces = false;
+    if (conversion->options->mode == TASK_REPLACE)
+        TRY(bake_exists(conversion->output, &replaces, error));
+    FrameShare share = {&conversion->frames,
+                        conversion->options->threads,
+                        NULL,
+                        conversion->output,
+                        check_frame,
+                        bake};
+    return replaces ? frame_share(&share, error) : STATUS_OK;
+}
+
 static Status check_output(const Conversion *conversion, Error *error) {
     FamilyKind kind;
     FolderList members = {0};
@@ -66,6 +90,7 @@ static Status write_bake(BakeConversion *bake, Error *error) {
     const ConvertOptions *options = conversion->options;
     TRY(protect_source(bake, error));
     TRY(check_output(conversion, error));
+    TRY(check_source(bake, error));
     TaskOptions task = {.directory = conversion->output,
                         .description = &conversion->description,
                         .frames = &conversion->frames,

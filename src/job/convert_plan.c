@@ -8,45 +8,78 @@
 #include <float.h>
 #include <stdio.h>
 
-/* Gives each name's place among the `known`. */
-static Status pick_names(const char *flag, const char *list, const char *const *known, size_t count,
-                         size_t *picks, size_t *picked, Error *error) {
-    bool taken[FRAME_MAX_ATTRIBUTES] = {0};
-    for (*picked = 0; list; list = strchr(list, ',') ? strchr(list, ',') + 1 : NULL) {
+/* Names that are being picked from a list. Start from {flag, known, count}. */
+typedef struct Picker {
+    const char *flag;
+    const char *const *known;
+    size_t count, picked;
+    size_t picks[FRAME_MAX_ATTRIBUTES]; /* places among the known */
+} Picker;
+
+static Status pick_name(Picker *picker, const char *name, bool *found, Error *error) {
+    size_t place = 0;
+    while (place < picker->count && strcmp(picker->known[place], name) != 0)
+        place++;
+    *found = place < picker->count;
+    for (size_t i = 0; i < picker->picked; i++)
+        if (picker->picks[i] == place)
+            return error_set(error, STATUS_INVALID, "%s: \"%s\" is listed twice", picker->flag,
+                             name);
+    if (*found)
+        picker->picks[picker->picked++] = place;
+    return STATUS_OK;
+}
+
+/* As in a scene, an array's name stands for its elements, which frames number from 0. */
+static Status pick_elements(Picker *picker, const char *name, Error *error) {
+    bool found = true;
+    for (unsigned i = 0; found; i++) {
+        char element[2 * FRAME_NAME_CAPACITY];
+        snprintf(element, sizeof element, "%s%u", name, i);
+        TRY(pick_name(picker, element, &found, error));
+    }
+    return STATUS_OK;
+}
+
+static Status refuse_name(const Picker *picker, const char *name, Error *error) {
+    Text names = {0};
+    for (size_t i = 0; i < picker->count; i++)
+        text_printf(&names, "%s%s", i > 0 ? ", " : "", picker->known[i]);
+    error_replace(error, STATUS_INVALID, "%s: there is no \"%s\"; choose among %s", picker->flag,
+                  name, text_string(&names));
+    text_free(&names);
+    return STATUS_INVALID;
+}
+
+static Status pick_names(Picker *picker, const char *list, Error *error) {
+    for (; list; list = strchr(list, ',') ? strchr(list, ',') + 1 : NULL) {
         char name[FRAME_NAME_CAPACITY + 1];
         list += strspn(list, " ");
         snprintf(name, sizeof name, "%.*s", (int)strcspn(list, ","), list);
-        size_t place = 0;
-        while (place < count && strcmp(known[place], name) != 0)
-            place++;
-        if (place < count && taken[place])
-            return error_set(error, STATUS_INVALID, "%s: \"%s\" is listed twice", flag, name);
-        if (place == count) {
-            Text names = {0};
-            for (size_t i = 0; i < count; i++)
-                text_printf(&names, "%s%s", i > 0 ? ", " : "", known[i]);
-            error_replace(error, STATUS_INVALID, "%s: there is no \"%s\"; choose among %s", flag,
-                          name, text_string(&names));
-            text_free(&names);
-            return STATUS_INVALID;
-        }
-        taken[picks[(*picked)++] = place] = true;
+        size_t before = picker->picked;
+        bool found;
+        TRY(pick_name(picker, name, &found, error));
+        if (!found)
+            TRY(pick_elements(picker, name, error));
+        if (picker->picked == before)
+            return refuse_name(picker, name, error);
     }
     return STATUS_OK;
 }
 
 Status conversion_choose_formats(const char *list, BakeOutput *output, Error *error) {
     const char *known[FORMAT_MAX_SELECTED];
-    size_t picks[FORMAT_MAX_SELECTED], count = 0;
-    for (size_t i = 0; i < FORMAT_COUNT && count < FORMAT_MAX_SELECTED; i++)
+    Picker picker = {"--format", known};
+    for (size_t i = 0; i < FORMAT_COUNT && picker.count < FORMAT_MAX_SELECTED; i++)
         if (FORMATS[i]->write)
-            known[count++] = FORMATS[i]->name;
+            known[picker.count++] = FORMATS[i]->name;
     if (strstr(list, "abc"))
         return error_set(error, STATUS_INVALID,
                          "--format: Alembic is one file for all frames; write -o FILE.abc instead");
-    TRY(pick_names("--format", list, known, count, picks, &output->format_count, error));
+    TRY(pick_names(&picker, list, error));
+    output->format_count = picker.picked;
     for (size_t i = 0; i < output->format_count; i++)
-        output->formats[i] = format_find(known[picks[i]]);
+        output->formats[i] = format_find(known[picker.picks[i]]);
     description_sort_formats(output);
     return STATUS_OK;
 }
@@ -63,13 +96,13 @@ Status conversion_check_layout(const char *path, const BakeOutput *output, Error
 static Status choose_attributes(const char *list, FrameInfo *layout, Error *error) {
     const FrameInfo all = *layout;
     const char *known[FRAME_MAX_ATTRIBUTES];
-    size_t picks[FRAME_MAX_ATTRIBUTES];
+    Picker picker = {"--attributes", known, all.attribute_count};
     for (size_t i = 0; i < all.attribute_count; i++)
         known[i] = all.attributes[i].name;
-    TRY(pick_names("--attributes", list, known, all.attribute_count, picks,
-                   &layout->attribute_count, error));
+    TRY(pick_names(&picker, list, error));
+    layout->attribute_count = picker.picked;
     for (size_t i = 0; i < layout->attribute_count; i++)
-        layout->attributes[i] = all.attributes[picks[i]];
+        layout->attributes[i] = all.attributes[picker.picks[i]];
     return STATUS_OK;
 }
 

@@ -147,6 +147,14 @@ def test_a_sweep_is_converted_wedge_by_wedge(lodestone, plain_lodestone):
     assert "a link" in lodestone("convert", "npy", "-o", "vtp", "--force", code=2).stderr
     assert snapshot(lodestone.folder / "approved") == before
 
+    # Nor is a wedge replaced that the source has by way of a link.
+    lodestone("convert", "vtp", "-o", "copy")
+    shutil.rmtree(lodestone.folder / "approved")
+    (lodestone.folder / "approved").symlink_to("copy/wedge-1")
+    before = snapshot(lodestone.folder / "copy")
+    assert "is the bake" in lodestone("convert", "vtp", "-o", "copy", "--force", code=2).stderr
+    assert snapshot(lodestone.folder / "copy") == before
+
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
@@ -156,6 +164,7 @@ def test_a_sweep_is_converted_wedge_by_wedge(lodestone, plain_lodestone):
         (["-o", "x", "--format", "fbx"], 'no "fbx"; choose among ply, npy'),
         (["-o", "x", "--format", "abc"], "-o FILE.abc"),
         (["-o", "x.usd"], "name a folder and the format usdc"),
+        (["-o", "x.FBX"], "does not write .FBX"),
         (["-o", "x.abc", "--format", "npy"], "takes no --format"),
         (["-o", "x", "--attributes", "P,heat"], 'no "heat"; choose among id, Cd, P'),
         (["-o", "x", "--attributes", "P,P"], "twice"),
@@ -182,6 +191,28 @@ def test_a_damaged_frame_is_not_passed_on(lodestone, shot):
         assert "0002.npy: altered" in lodestone("convert", "bake", "-o", output, code=2).stderr
     assert 2 not in numbers(lodestone.folder / "out")
     assert not list(lodestone.folder.glob("*abc*"))
+
+
+def test_a_damaged_bake_does_not_replace_a_good_one(lodestone, shot):
+    for name in ("bake", "good"):
+        shutil.copytree(shot / "npy", lodestone.folder / name)
+    (lodestone.folder / "bake/shot.0003.npy").unlink()
+    before = snapshot(lodestone.folder)
+    refusal = lodestone("convert", "bake", "-o", "good", "--force", code=2)
+    assert "0003.npy: missing" in refusal.stderr
+    assert snapshot(lodestone.folder) == before
+
+
+def test_an_array_is_named_as_in_a_scene(lodestone, plain_lodestone):
+    links = {"type": "int", "size": 11, "default": list(range(11))}
+    scene = {"time": {"frames": 1}, "attributes": {"links": links}, "particles": [{"count": 3}]}
+    for folder, names in (("all", ["P", "v", "links"]), ("run", ["links", "P"])):
+        lodestone.write("s.json", scene | {"output": {"attributes": names}})
+        plain_lodestone("run", "s.json", "-o", folder)
+    lodestone("convert", "all", "-o", "some", "--attributes", "links,P")
+    assert files(lodestone.folder / "some") == files(lodestone.folder / "run")
+    twice = lodestone("convert", "all", "-o", "x", "--attributes", "links3,links", code=2)
+    assert '"links3" is listed twice' in twice.stderr
 
 
 def test_a_killed_conversion_resumes(lodestone, shot):

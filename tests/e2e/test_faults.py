@@ -213,6 +213,24 @@ def test_commands_without_a_device_fail_cleanly(lodestone, kind):
         assert list(sweep(lodestone, kind, arguments, 5, remover(lodestone.folder / "made")))
 
 
+@pytest.mark.parametrize("kind", ["memory", "file", "disk"])
+def test_a_conversion_fails_cleanly_and_resumes(lodestone, kind):
+    made = lodestone.folder / "made"
+    lodestone(*RUN)
+    for output in (["made/shot.abc"], ["made", "--format", "usdc,vtp", "--instance", "a.usd"]):
+        arguments = ["convert", "out", "--resume", "--sync", "--keep", "0.9", "-o", *output]
+        remover(made)()
+        lodestone(*arguments)
+        whole = contents(made)
+        for result in sweep(lodestone, kind, arguments, 2, remover(made)):
+            left = contents(made) if made.exists() else {}
+            frames = [name for name in left if name.endswith((".abc", ".usdc", ".vtp"))]
+            assert all(left[name] == whole[name] for name in frames), "a partial file"
+            if result.code != 0:
+                lodestone(*arguments)
+            assert contents(made) == whole
+
+
 def test_an_update_that_explains_itself_fails_cleanly(lodestone):
     lodestone.write("scene.json", SCENE | {"wedges": {"field.strength": [2]}})
     lodestone("check", "scene.json", "--update")
