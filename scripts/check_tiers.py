@@ -92,6 +92,17 @@ def check_symbols(path: Path, object_file: Path) -> Iterator[str]:
                 yield f"{path}: {symbol}: leave {facility} to {owners[0] if owners else 'others'}"
 
 
+def check_type_names(sources: list[Path]) -> Iterator[str]:
+    """A type that a header defines is the only one of its name."""
+    places: dict[str, list[Path]] = {}
+    for path in sources:
+        for name in re.findall(r"^typedef (?:struct|enum|union) (\w+) \{", path.read_text(), re.M):
+            places.setdefault(name, []).append(path)
+    for name, paths in places.items():
+        if len(paths) > 1 and any(path.suffix == ".h" for path in paths):
+            yield f"{name} has several meanings: {', '.join(map(str, paths))}"
+
+
 def compiled_sources(build: Path) -> dict[Path, Path]:
     entries = json.loads((build / "compile_commands.json").read_text())
     return {(build / entry["file"]).resolve(): build / entry["output"] for entry in entries}
@@ -100,7 +111,7 @@ def compiled_sources(build: Path) -> dict[Path, Path]:
 def main() -> None:
     objects = compiled_sources(Path(sys.argv[1]))
     sources = sorted(SOURCE.rglob("*.[ch]"))
-    faults: list[str] = []
+    faults = list(check_type_names(sources))
     for path in sources:
         faults += check_includes(path)
         if path in objects:

@@ -8,12 +8,12 @@
 
 #include <string.h>
 
-typedef struct Survey {
+typedef struct OwnerSearch {
     const char *directory;
     const Bake *existing;
     const BakeDescription *description;
     const FrameList *asked;
-} Survey;
+} OwnerSearch;
 
 static bool owns_frame(const Bake *bake, int32_t frame) {
     return bake_has_frame(bake, frame) ||
@@ -33,7 +33,7 @@ static Status refuse_if_present(void *context, const char *path, Error *error) {
 }
 
 static Status survey_entry(void *context, const char *name, Error *error) {
-    const Survey *survey = context;
+    const OwnerSearch *survey = context;
     bool matches;
     int32_t frame;
     TRY(description_match_file(survey->description, name, &matches, &frame, error));
@@ -58,7 +58,7 @@ Status ownership_check(const char *directory, const Bake *existing,
     if (!existing)
         TRY(manifest_visit_companions(directory, description, refuse_if_present, NULL, error));
     return directory_list(directory, survey_entry,
-                          &(Survey){directory, existing, description, asked}, error);
+                          &(OwnerSearch){directory, existing, description, asked}, error);
 }
 
 /* A walk over the files that a bake has, or will have, under the names of frames. */

@@ -64,16 +64,16 @@ Status temporary_compare(Draft *draft, const char *path, bool *exists, bool *sam
     return STATUS_OK;
 }
 
-typedef struct Sweep {
+typedef struct CleanUp {
     const Lease *lease;
     const char *folder; /* being listed */
     const Bake *bake;
     bool complete, others;
     double now; /* 0 until it is needed */
-} Sweep;
+} CleanUp;
 
 /* Hosts' clocks disagree, so ages are measured on the file server's, which a new file shows. */
-static Status read_server_clock(Sweep *sweep, Error *error) {
+static Status read_server_clock(CleanUp *sweep, Error *error) {
     FolderPath probe = temporary_path(sweep->lease, NULL);
     Draft *draft;
     TRY(draft_open(&(DraftOptions){probe.string, probe.string}, &draft, error));
@@ -84,7 +84,7 @@ static Status read_server_clock(Sweep *sweep, Error *error) {
     return status;
 }
 
-static Status judge_by_age(Sweep *sweep, const TemporaryName *name, const char *path,
+static Status judge_by_age(CleanUp *sweep, const TemporaryName *name, const char *path,
                            bool *abandoned, Error *error) {
     bool recorded = name->for_frame && sweep->bake && bake_has_frame(sweep->bake, name->frame);
     if (!recorded && (name->for_frame || !sweep->complete))
@@ -98,7 +98,7 @@ static Status judge_by_age(Sweep *sweep, const TemporaryName *name, const char *
 }
 
 static Status sweep_file(void *context, const char *name, Error *error) {
-    Sweep *sweep = context;
+    CleanUp *sweep = context;
     TemporaryName parsed;
     if (!parse_name(name, &parsed))
         return STATUS_OK;
@@ -113,7 +113,7 @@ static Status sweep_file(void *context, const char *name, Error *error) {
 
 /* A holder on another host may be alive however long it has been silent, so its lease stays. */
 static Status sweep_entry(void *context, const char *name, Error *error) {
-    Sweep *sweep = context;
+    CleanUp *sweep = context;
     ProcessMark holder;
     if (!lease_parse_name(name, &holder))
         return sweep_file(sweep, name, error);
@@ -130,7 +130,7 @@ static Status sweep_entry(void *context, const char *name, Error *error) {
 Status temporary_sweep(const Lease *lease, const Bake *bake, bool complete, bool *others,
                        Error *error) {
     FolderPath folder = folder_path(lease->bake.string, FOLDER_TEMPORARY);
-    Sweep sweep = {lease, folder.string, bake, complete};
+    CleanUp sweep = {lease, folder.string, bake, complete};
     Status status = directory_list(folder.string, sweep_entry, &sweep, error);
     *others = sweep.others;
     return status;

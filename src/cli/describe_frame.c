@@ -11,12 +11,12 @@ typedef struct Spread {
     uint64_t count;
 } Spread;
 
-typedef struct Survey {
+typedef struct FrameStatistics {
     FrameInfo info;
     Spread spreads[FRAME_MAX_ATTRIBUTES][4];
     DigestView view;
     uint64_t digests[FRAME_MAX_ATTRIBUTES];
-} Survey;
+} FrameStatistics;
 
 static void spread_over(Spread *total, AttributeType type, const void *column, unsigned component,
                         size_t rows) {
@@ -33,7 +33,7 @@ static void spread_over(Spread *total, AttributeType type, const void *column, u
 
 static Status survey_block(void *context, const FrameBlock *block, Error *error) {
     (void)error;
-    Survey *survey = context;
+    FrameStatistics *survey = context;
     for (size_t i = 0; i < survey->info.attribute_count; i++)
         for (unsigned c = 0; c < ATTRIBUTE_TYPES[survey->info.attributes[i].type].components; c++)
             spread_over(&survey->spreads[i][c], survey->info.attributes[i].type, block->columns[i],
@@ -41,7 +41,7 @@ static Status survey_block(void *context, const FrameBlock *block, Error *error)
     return STATUS_OK;
 }
 
-static Status survey_frame(FrameSource *source, Survey *survey, Error *error) {
+static Status survey_frame(FrameSource *source, FrameStatistics *survey, Error *error) {
     survey->info = source->info;
     for (size_t i = 0; i < FRAME_MAX_ATTRIBUTES; i++)
         for (unsigned c = 0; c < 4; c++)
@@ -63,7 +63,7 @@ static void write_components(JsonWriter *json, const char *key, AttributeType ty
     json_end_array(json);
 }
 
-static void write_attribute(const Survey *survey, size_t index, JsonWriter *json) {
+static void write_attribute(const FrameStatistics *survey, size_t index, JsonWriter *json) {
     const Attribute *attribute = &survey->info.attributes[index];
     const AttributeTypeInfo *type = &ATTRIBUTE_TYPES[attribute->type];
     uint64_t rows = survey->info.count;
@@ -103,7 +103,7 @@ static void warn_of_remarks(const Cli *cli, const char *path, const Frame *frame
 
 static Status describe_frame(FrameSource *source, const Format *format, JsonWriter *json,
                              Error *error) {
-    Survey survey;
+    FrameStatistics survey;
     TRY(survey_frame(source, &survey, error));
     const FrameInfo *info = &source->info;
     json_write_string(json, "kind", "frame");

@@ -23,7 +23,7 @@ typedef struct Digests {
 
     /* These only explain a difference, and the goldens of release 1.0.0 have none of them. */
     Summary *summaries; /* null, or as `hashes` */
-    Text wedge;         /* its outline */
+    Text wedge;         /* its synopsis */
     FileDigests files;
     SampleStamp samples; /* of the last frame */
 } Digests;

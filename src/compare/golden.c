@@ -1,7 +1,7 @@
 #include "compare/golden.h"
 
 #include "base/memory.h"
-#include "scene/outline.h"
+#include "scene/synopsis.h"
 
 #include <limits.h>
 #include <string.h>
@@ -76,14 +76,14 @@ static Status read_summaries(const Json *lines, const char *path, Digests *run, 
     return STATUS_OK;
 }
 
-static Status read_outline(const Json *object, const char *key, const char *path, Text *outline,
-                           Error *error) {
+static Status read_synopsis(const Json *object, const char *key, const char *path, Text *synopsis,
+                            Error *error) {
     const Json *value = json_member(object, key);
     if (!value)
         return STATUS_OK;
-    json_write_value(&(JsonWriter){.text = outline}, NULL, value);
-    TRY(text_check(outline, error));
-    if (json_type(value) != JSON_OBJECT || outline->length > OUTLINE_MAX_BYTES)
+    json_write_value(&(JsonWriter){.text = synopsis}, NULL, value);
+    TRY(text_check(synopsis, error));
+    if (json_type(value) != JSON_OBJECT || synopsis->length > SYNOPSIS_MAX_BYTES)
         return damaged(path, "\"scene\" or \"wedge\"", error);
     return STATUS_OK;
 }
@@ -113,7 +113,7 @@ static Status read_run(const Json *object, const char *path, Golden *golden, Err
         TRY(read_row(line, path, run, error));
     if (!field_read_stamp(json_member(object, "samples"), &run->samples))
         return damaged(path, "\"samples\"", error);
-    TRY(read_outline(object, "wedge", path, &run->wedge, error));
+    TRY(read_synopsis(object, "wedge", path, &run->wedge, error));
     TRY(read_files(json_member(object, "files"), path, golden, error));
     const Json *summaries = json_member(object, "summaries");
     return summaries ? read_summaries(summaries, path, run, error) : STATUS_OK;
@@ -139,7 +139,7 @@ Status golden_read(const Json *root, const char *path, Golden *golden, Error *er
         !field_read_string(json_member(root, "driver_version"), golden->driver_version,
                            BAKE_NAME_CAPACITY))
         return damaged(path, "\"device\" or \"driver\"", error);
-    TRY(read_outline(root, "scene", path, &golden->scene, error));
+    TRY(read_synopsis(root, "scene", path, &golden->scene, error));
     const Json *runs = json_member(root, "runs");
     if (json_type(runs) != JSON_ARRAY || json_count(runs) == 0)
         return damaged(path, "\"runs\"", error);
@@ -166,12 +166,12 @@ void golden_write_head(const Golden *golden, JsonWriter *json) {
 }
 
 /* A key a line, and an item a line in lists of objects. */
-static void write_outline(const Text *outline, JsonLayout layout, JsonWriter *json,
-                          const char *key) {
+static void write_synopsis(const Text *synopsis, JsonLayout layout, JsonWriter *json,
+                           const char *key) {
     JsonDocument *document;
-    if (!outline->bytes)
+    if (!synopsis->bytes)
         return;
-    if (json_parse(outline->bytes, outline->length, key, &document, &(Error){0}) != STATUS_OK) {
+    if (json_parse(synopsis->bytes, synopsis->length, key, &document, &(Error){0}) != STATUS_OK) {
         json->text->failed = true;
         return;
     }
@@ -222,7 +222,7 @@ static void write_summaries(const Digests *run, size_t run_count, JsonWriter *js
 static void write_run(const Golden *golden, size_t index, JsonWriter *json) {
     const Digests *run = &golden->runs[index];
     json_begin_object(json, NULL, JSON_LINES);
-    write_outline(&run->wedge, JSON_INLINE, json, "wedge");
+    write_synopsis(&run->wedge, JSON_INLINE, json, "wedge");
     field_write_fingerprint(json, "fingerprint", &run->fingerprint);
     if (!file_digests_equal(&run->files, index > 0 ? &run[-1].files : &(FileDigests){0}))
         file_digests_write(&run->files, json, "files");
@@ -248,7 +248,7 @@ void golden_print(const Golden *golden, Text *text) {
     JsonWriter json = {.text = text};
     json_begin_object(&json, NULL, JSON_LINES);
     golden_write_head(golden, &json);
-    write_outline(&golden->scene, JSON_LINES, &json, "scene");
+    write_synopsis(&golden->scene, JSON_LINES, &json, "scene");
     json_begin_array(&json, "runs", JSON_LINES);
     for (size_t i = 0; i < golden->run_count; i++)
         write_run(golden, i, &json);

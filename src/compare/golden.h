@@ -14,7 +14,7 @@ enum {
 typedef struct Golden {
     int numerics;
     char device[BAKE_NAME_CAPACITY], driver[BAKE_NAME_CAPACITY], driver_version[BAKE_NAME_CAPACITY];
-    Text scene;    /* its outline, without any wedge's values; may have no bytes */
+    Text scene;    /* its synopsis, without any wedge's values; may have no bytes */
     Digests *runs; /* one for each wedge, or one for a scene without wedges */
     size_t run_count, run_capacity;
 } Golden;

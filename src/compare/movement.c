@@ -16,10 +16,10 @@ static const double SLIGHT = 1e-5, FAR = 1e-2;
 static const struct {
     const char *name, *phrase;
 } EXTENTS[] = {
-    [EXTENT_UNKNOWN] = {"unknown", "moved by an unknown amount"},
-    [EXTENT_LAST_DIGITS] = {"last_digits", "moved in the last digits"},
-    [EXTENT_SLIGHT] = {"slight", "moved slightly"},
-    [EXTENT_FAR] = {"far", "MOVED FAR"},
+    [SEVERITY_UNKNOWN] = {"unknown", "moved by an unknown amount"},
+    [SEVERITY_LAST_DIGITS] = {"last_digits", "moved in the last digits"},
+    [SEVERITY_SLIGHT] = {"slight", "moved slightly"},
+    [SEVERITY_FAR] = {"far", "MOVED FAR"},
 };
 
 static bool keep_most(Shift *shift, int32_t frame, double amount) {
@@ -126,11 +126,11 @@ void movement_measure(const Digests *a, const Digests *b, const FrameList *diffe
     qsort(movement->attributes, movement->attribute_count, sizeof *movement->attributes,
           compare_movements);
     if (movement->relative >= FAR)
-        movement->extent = EXTENT_FAR;
+        movement->extent = SEVERITY_FAR;
     else if (movement->relative >= SLIGHT || movement->recast > 0)
-        movement->extent = EXTENT_SLIGHT;
+        movement->extent = SEVERITY_SLIGHT;
     else if (movement->attribute_count > 0)
-        movement->extent = EXTENT_LAST_DIGITS;
+        movement->extent = SEVERITY_LAST_DIGITS;
 }
 
 static void print_amount(double amount, double size, Text *text) {
@@ -143,7 +143,7 @@ static void print_amount(double amount, double size, Text *text) {
 void movement_print_headline(const Movement *movement, Text *text) {
     const AttributeMovement *furthest = movement->attributes;
     bool by_attribute = movement->attribute_count > 0 && share_of(furthest) >= movement->relative;
-    bool at_least = movement->extent == EXTENT_SLIGHT && movement->recast > 0;
+    bool at_least = movement->extent == SEVERITY_SLIGHT && movement->recast > 0;
     text_printf(text, "%s%s: ", EXTENTS[movement->extent].phrase, at_least ? " or more" : "");
     if (by_attribute && (movement->recast == 0 || movement->relative >= SLIGHT)) {
         text_printf(text, "%s by ", furthest->name);
@@ -194,7 +194,7 @@ void movement_describe(const Movement *movement, Text *text) {
     if (movement->unseen > 0)
         text_printf(text, "  %" PRIu64 " of the frames that differ have no summary\n",
                     movement->unseen);
-    if (movement->extent != EXTENT_FAR && movement->attribute_count > 0)
+    if (movement->extent != SEVERITY_FAR && movement->attribute_count > 0)
         text_append(
             text,
             "  these estimate the RMS over all particles, which can hide a few that moved far\n");
@@ -215,7 +215,7 @@ void movement_write(const Movement *movement, JsonWriter *json, const char *key)
     json_begin_object(json, key, JSON_LINES);
     json_write_string(json, "extent", EXTENTS[movement->extent].name);
     json_write_number(json, "relative",
-                      movement->extent == EXTENT_UNKNOWN ? NAN : movement->relative);
+                      movement->extent == SEVERITY_UNKNOWN ? NAN : movement->relative);
     json_write_integer(json, "frames_with_other_particles", (int64_t)movement->recast);
     json_write_integer(json, "frames_without_summaries", (int64_t)movement->unseen);
     write_shift(&movement->count, json, "count");

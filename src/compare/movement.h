@@ -3,12 +3,12 @@
 
 #include "compare/digests.h"
 
-typedef enum Extent {
-    EXTENT_UNKNOWN, /* no frame that differs has summaries */
-    EXTENT_LAST_DIGITS,
-    EXTENT_SLIGHT,
-    EXTENT_FAR,
-} Extent;
+typedef enum Severity {
+    SEVERITY_UNKNOWN, /* no frame that differs has summaries */
+    SEVERITY_LAST_DIGITS,
+    SEVERITY_SLIGHT,
+    SEVERITY_FAR,
+} Severity;
 
 typedef struct Shift {
     bool found;
@@ -25,7 +25,7 @@ typedef struct AttributeMovement {
 
 typedef struct Movement {
     bool summarized; /* the golden has summaries; if not, all else is zero */
-    Extent extent;
+    Severity extent;
     double relative;                   /* the largest of all the movements, each over its size */
     uint64_t unseen;                   /* frames that differ, and have no summaries */
     uint64_t recast;                   /* frames whose count or ids differ */

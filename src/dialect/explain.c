@@ -6,7 +6,7 @@
 #define LINKER_MARK "Linking compute stage: "
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
-typedef struct Explanation {
+typedef struct Restatement {
     Dialect *const *dialects;
     size_t count;
     const Translation *translation; /* that has the source */
@@ -15,7 +15,7 @@ typedef struct Explanation {
     bool placed; /* some line so far had a source */
     char message[ERROR_CAPACITY];
     size_t length;
-} Explanation;
+} Restatement;
 
 static const Translation *find_kernel(Dialect *const *dialects, size_t count, size_t kernel) {
     for (size_t i = 0; i < count; i++) {
@@ -27,7 +27,7 @@ static const Translation *find_kernel(Dialect *const *dialects, size_t count, si
 }
 
 /* Reads "PLACEHOLDER:line: ", and returns what follows; or `text` if it has no such place. */
-static const char *read_place(Explanation *explanation, const char *text) {
+static const char *read_place(Restatement *explanation, const char *text) {
     const char *placeholder = strstr(text, SOURCE_PREFIX);
     const char *linker = strstr(text, LINKER_MARK);
     if (!placeholder)
@@ -45,7 +45,7 @@ static const char *read_place(Explanation *explanation, const char *text) {
 }
 
 /* The linker names a function but no line. */
-static void place_at_function(Explanation *explanation, size_t kernel, const char *name) {
+static void place_at_function(Restatement *explanation, size_t kernel, const char *name) {
     const Translation *translation = find_kernel(explanation->dialects, explanation->count, kernel);
     const Symbol *symbol = translation ? translation_find_symbol(translation, name) : NULL;
     if (!explanation->source && symbol && symbol->function) {
@@ -56,14 +56,14 @@ static void place_at_function(Explanation *explanation, size_t kernel, const cha
     }
 }
 
-static void append(Explanation *explanation, const char *text, size_t length) {
+static void append(Restatement *explanation, const char *text, size_t length) {
     length = size_min(length, sizeof explanation->message - 1 - explanation->length);
     memcpy(explanation->message + explanation->length, text, length);
     explanation->length += length;
     explanation->message[explanation->length] = '\0';
 }
 
-static void append_word(Explanation *explanation, const char *word, size_t length) {
+static void append_word(Restatement *explanation, const char *word, size_t length) {
     const char *end = word + length, *original = functions_original(word, length);
     const char *own = text_starts_with(word, USER_PREFIX)
                           ? memchr(word + strlen(USER_PREFIX), '_', length - strlen(USER_PREFIX))
@@ -88,7 +88,7 @@ static void add_once(Error *error, const Error *addition) {
 }
 
 /* TouchDesigner keeps a uniform's type out of the kernel, so the one that it gets may be wrong. */
-static void note_implied_types(const Explanation *explanation, Error *error) {
+static void note_implied_types(const Restatement *explanation, Error *error) {
     const Translation *translation = explanation->translation;
     for (const Token *token = translation->tokens.items + 1; token->kind != TOKEN_END; token++) {
         if (&translation->sources[token->source] != explanation->source ||
@@ -108,7 +108,7 @@ static void note_implied_types(const Explanation *explanation, Error *error) {
 }
 
 /* The compiler speaks only of arrays whose sizes differ. */
-static void note_dimensions(const Explanation *explanation, Error *error) {
+static void note_dimensions(const Restatement *explanation, Error *error) {
     const Translation *translation = explanation->translation;
     for (const Token *token = translation->tokens.items + 1; token->kind != TOKEN_END; token++) {
         bool on_line = &translation->sources[token->source] == explanation->source &&
@@ -123,7 +123,7 @@ static void note_dimensions(const Explanation *explanation, Error *error) {
     }
 }
 
-static void report_placed(const Explanation *explanation, Error *error) {
+static void report_placed(const Restatement *explanation, Error *error) {
     Error placed = {0};
     sources_report(explanation->source, explanation->line, explanation->message, &placed);
     add_once(error, &placed);
@@ -133,7 +133,7 @@ static void report_placed(const Explanation *explanation, Error *error) {
     note_dimensions(explanation, error);
 }
 
-static void explain_line(Explanation *explanation, const char *text, Error *error) {
+static void explain_line(Restatement *explanation, const char *text, Error *error) {
     explanation->source = NULL;
     explanation->length = 0;
     explanation->message[0] = '\0';
@@ -154,7 +154,7 @@ void dialect_explain(Dialect *const *dialects, size_t count, Error *error) {
     if (error->status != STATUS_INVALID || count == 0)
         return;
     Error original = *error;
-    Explanation explanation = {.dialects = dialects, .count = count};
+    Restatement explanation = {.dialects = dialects, .count = count};
     error->status = STATUS_OK;
     for (char *line = original.message, *end; line; line = end ? end + 1 : NULL) {
         end = strchr(line, '\n');

@@ -20,12 +20,12 @@ typedef struct Expansion {
     unsigned depth;
 } Expansion;
 
-typedef struct Call {
+typedef struct MacroCall {
     Token name;
     Tokens arguments;
     size_t starts[MAX_PARAMETERS + 2], count;
     Tokens result;
-} Call;
+} MacroCall;
 
 static Status expand(Translation *translation, const Token *input, size_t count, unsigned depth,
                      Tokens *output);
@@ -90,7 +90,7 @@ static bool pop(Expansion *expansion, Token *token) {
     return true;
 }
 
-static Status read_arguments(Expansion *expansion, Call *call) {
+static Status read_arguments(Expansion *expansion, MacroCall *call) {
     Translation *translation = expansion->translation;
     const char *name = call->name.symbol->text;
     size_t wanted = call->name.symbol->macro->parameter_count, depth = 0;
@@ -115,7 +115,8 @@ static Status read_arguments(Expansion *expansion, Call *call) {
 }
 
 /* Appends one token of the body, or the argument that it names. */
-static Status append_piece(Expansion *expansion, Call *call, const Token *piece, bool verbatim) {
+static Status append_piece(Expansion *expansion, MacroCall *call, const Token *piece,
+                           bool verbatim) {
     Translation *translation = expansion->translation;
     const Macro *macro = call->name.symbol->macro;
     size_t index = 0;
@@ -137,7 +138,7 @@ static Status append_piece(Expansion *expansion, Call *call, const Token *piece,
     return STATUS_OK;
 }
 
-static Status substitute(Expansion *expansion, Call *call) {
+static Status substitute(Expansion *expansion, MacroCall *call) {
     const Macro *macro = call->name.symbol->macro;
     Tokens *result = &call->result;
     size_t chain_start = 0; /* of the pieces that ## is joining, any of which may be empty */
@@ -158,7 +159,7 @@ static Status substitute(Expansion *expansion, Call *call) {
     return STATUS_OK;
 }
 
-static Status replace(Expansion *expansion, Call *call) {
+static Status replace(Expansion *expansion, MacroCall *call) {
     Macro *macro = call->name.symbol->macro;
     if (macro->parameters)
         TRY(read_arguments(expansion, call));
@@ -186,7 +187,7 @@ static Status expand_pending(Expansion *expansion, Tokens *output) {
     Translation *translation = expansion->translation;
     for (Token token; pop(expansion, &token);) {
         if (is_call(expansion, &token)) {
-            Call call = {.name = token};
+            MacroCall call = {.name = token};
             Status status = replace(expansion, &call);
             memory_free(call.arguments.items);
             memory_free(call.result.items);

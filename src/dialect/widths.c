@@ -2,11 +2,11 @@
  * out enough of the types around each use to tell. A width is a vector's size, or 0 if unknown. */
 #include "dialect/passes.h"
 
-typedef struct Operand {
+typedef struct WidthOperand {
     unsigned width;
     unsigned indices; /* that it takes to reach a vector */
     bool is_struct;
-} Operand;
+} WidthOperand;
 
 static unsigned range_width(Translation *translation, uint32_t begin, uint32_t end);
 
@@ -15,11 +15,11 @@ static bool may_continue(Translation *translation) {
     return ++translation->effort < MAX_EFFORT;
 }
 
-static Operand of_type(const char *name, bool is_array) {
+static WidthOperand of_type(const char *name, bool is_array) {
     GlslType type;
     if (!vocabulary_type(name, &type))
-        return (Operand){.indices = is_array, .is_struct = true};
-    return (Operand){.width = type.rows, .indices = is_array + (type.columns > 1U)};
+        return (WidthOperand){.indices = is_array, .is_struct = true};
+    return (WidthOperand){.width = type.rows, .indices = is_array + (type.columns > 1U)};
 }
 
 static unsigned group_width(Translation *translation, uint32_t open) {
@@ -35,18 +35,18 @@ static bool overloads_agree(Translation *translation, const Declaration *functio
     return true;
 }
 
-static Operand of_attribute(Translation *translation, const char *name) {
+static WidthOperand of_attribute(Translation *translation, const char *name) {
     AttributeField field;
     if ((!fields_of_particle(translation, name, &field) || field.yields) &&
         !fields_of_attractor(translation, name, &field))
-        return (Operand){0};
+        return (WidthOperand){0};
     if (field.role == ROLE_COLOUR)
-        return (Operand){.width = field.view[0] != '\0'};
-    return (Operand){.width = ATTRIBUTE_TYPES[field.type].components};
+        return (WidthOperand){.width = field.view[0] != '\0'};
+    return (WidthOperand){.width = ATTRIBUTE_TYPES[field.type].components};
 }
 
 /* Reads a name with its arguments or its row, and leaves `at` after them. */
-static Operand read_name(Translation *translation, uint32_t *at) {
+static WidthOperand read_name(Translation *translation, uint32_t *at) {
     const Token *tokens = translation->tokens.items, *token = &tokens[(*at)++];
     const Declaration *declaration = token->declaration;
     const char *name = token->symbol->text, *input = fields_input_name(name);
@@ -54,32 +54,32 @@ static Operand read_name(Translation *translation, uint32_t *at) {
     if (!token_is(&tokens[open], "(") && declaration)
         return of_type(declaration->type_name, declaration->is_array);
     if (!token_among(&tokens[open], "( [") || token_among(token, "return else"))
-        return (Operand){0};
+        return (WidthOperand){0};
     *at = token_after(tokens, open);
     if (vocabulary_is_type(token))
         return of_type(name, false);
     if (declaration && declaration->kind == DECLARED_STRUCT)
-        return (Operand){.is_struct = true};
+        return (WidthOperand){.is_struct = true};
     if (declaration && overloads_agree(translation, declaration))
         return of_type(declaration->type_name, false);
     if (input || token_is(&tokens[open], "["))
         return of_attribute(translation, input ? input : fields_output_name(name));
     unsigned width = functions_result_width(name);
-    return (Operand){.width = width ? width : group_width(translation, open)};
+    return (WidthOperand){.width = width ? width : group_width(translation, open)};
 }
 
 /* A member of a struct or uniform block, or else a swizzle. */
-static Operand select_field(Operand whole, const Token *field) {
+static WidthOperand select_field(WidthOperand whole, const Token *field) {
     const Declaration *member = field->declaration ? field->declaration : field->symbol->member;
     size_t length = strlen(field->symbol->text);
     if (member && (whole.is_struct || length > 4))
         return of_type(member->type_name, member->is_array);
-    return (Operand){.width = (unsigned)length % 5};
+    return (WidthOperand){.width = (unsigned)length % 5};
 }
 
 static unsigned read_operand(Translation *translation, uint32_t *at) {
     const Token *tokens = translation->tokens.items;
-    Operand operand = {.width = tokens[*at].kind == TOKEN_NUMBER};
+    WidthOperand operand = {.width = tokens[*at].kind == TOKEN_NUMBER};
     if (tokens[*at].kind == TOKEN_NAME) {
         operand = read_name(translation, at);
     } else {

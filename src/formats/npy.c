@@ -56,16 +56,16 @@ static uint64_t estimate_npy(const FrameInfo *info, const FormatContext *context
     return 96 + 20 * info->attribute_count + info->count * frame_row_bytes(info);
 }
 
-typedef struct Shape {
+typedef struct ArrayShape {
     size_t count;
     uint64_t sizes[MAX_DIMENSIONS], product;
-} Shape;
+} ArrayShape;
 
 /* The header is a Python dictionary, of which numpy uses very little. */
 typedef struct Header {
     Span rest;
     Span descr; /* parsed last, once the rows are known */
-    Shape shape;
+    ArrayShape shape;
     bool fortran_order;
 } Header;
 
@@ -79,9 +79,9 @@ static bool take_string(Span *text, Span *string) {
            (take_mark(text, "\"") && span_take_until(text, "\"", string));
 }
 
-static bool take_shape(Span *text, Shape *shape) {
+static bool take_shape(Span *text, ArrayShape *shape) {
     Span sizes, size;
-    *shape = (Shape){.product = 1};
+    *shape = (ArrayShape){.product = 1};
     if (!take_mark(text, "(") || !span_take_until(text, ")", &sizes))
         return false;
     while (!span_empty(span_trim(sizes))) {
@@ -177,7 +177,7 @@ static Status add_plain(const Header *header, Span data, Table *table, Error *er
     if (!take_string(&descr, &type) || !parse_type(type, &column.stored, &bytes) ||
         !column.stored.kind)
         return refuse_type(table, header->descr, error);
-    const Shape *shape = &header->shape;
+    const ArrayShape *shape = &header->shape;
     if (shape->count != 2 || shape->sizes[1] != 3)
         return error_set(error, STATUS_INVALID, "%s: a plain array must have the shape (n, 3); %s",
                          table->path,
@@ -192,9 +192,9 @@ static Status add_plain(const Header *header, Span data, Table *table, Error *er
 }
 
 /* Takes ('name', 'type') or ('name', 'type', (shape)). */
-static bool take_field(Span *fields, TableColumn *column, Shape *shape, uint64_t *bytes) {
+static bool take_field(Span *fields, TableColumn *column, ArrayShape *shape, uint64_t *bytes) {
     Span type;
-    *shape = (Shape){.product = 1};
+    *shape = (ArrayShape){.product = 1};
     return take_mark(fields, "(") && take_string(fields, &column->name) && take_mark(fields, ",") &&
            take_string(fields, &type) && (!take_mark(fields, ",") || take_shape(fields, shape)) &&
            take_mark(fields, ")") && parse_type(type, &column->stored, bytes) &&
@@ -212,7 +212,7 @@ static Status add_structured(const Header *header, Span data, Table *table, Erro
     for (; !span_empty(span_trim(fields)); take_mark(&fields, ",")) {
         Span field = span_trim(fields);
         TableColumn column = {.data = data.at + (table->rows > 0 ? offset : 0)};
-        Shape shape;
+        ArrayShape shape;
         if (!take_field(&fields, &column, &shape, &bytes))
             return refuse_type(table, field, error);
         offset += shape.product * bytes;
@@ -253,7 +253,7 @@ static bool map_npy(const FileEnds *ends, FileMap *map) {
         return false;
     map->info.count = header.shape.sizes[0];
     TableColumn column;
-    Shape shape;
+    ArrayShape shape;
     for (uint64_t bytes; take_field(&header.descr, &column, &shape, &bytes);
          take_mark(&header.descr, ","))
         if (!file_map_add(map, column.name, column.stored, shape.product, ROLE_NONE))

@@ -6,16 +6,16 @@
 
 #include <pthread.h>
 
-typedef struct Queue {
+typedef struct FrameQueue {
     const FrameShare *share;
     pthread_mutex_t lock; /* for the rest */
     int64_t taken;        /* the last frame handed out; INT64_MAX after a failure */
     size_t begun;
     Progress progress;
-} Queue;
+} FrameQueue;
 
 static Status take_frames(void *argument, Error *error) {
-    Queue *queue = argument;
+    FrameQueue *queue = argument;
     const FrameShare *share = queue->share;
     Status status = STATUS_OK;
     int32_t frame;
@@ -38,7 +38,7 @@ static Status take_frames(void *argument, Error *error) {
 
 Status frame_share(const FrameShare *share, Error *error) {
     uint64_t total = frame_list_size(share->frames);
-    Queue queue = {
+    FrameQueue queue = {
         share, PTHREAD_MUTEX_INITIALIZER, INT64_MIN, 0, {share->label, "frames", 0, total}};
     progress_update(share->progress, queue.progress);
     return pool_run(size_min(share->threads, total), take_frames, &queue, error);

@@ -28,7 +28,7 @@ typedef struct Subject {
     FileKind golden_kind;
     SceneFile *file;
     size_t wedge_count, run_count;
-    Text outline; /* if it is needed */
+    Text synopsis; /* if it is needed */
     Golden golden;
 } Subject;
 
@@ -170,9 +170,9 @@ static Status digest_and_compare(Session *session, const Subject *subject, Trial
         wedge < subject->golden.run_count ? &subject->golden.runs[wedge] : NULL;
     Explanation *explanation = &trial->explanation;
     if (subject->wedge_count > 0)
-        TRY(outline_wedge(subject->file, wedge, &made->wedge, error));
+        TRY(synopsis_wedge(subject->file, wedge, &made->wedge, error));
     if (expected)
-        TRY(explain_since_golden(trial->program, subject->outline.bytes, made->wedge.bytes,
+        TRY(explain_since_golden(trial->program, subject->synopsis.bytes, made->wedge.bytes,
                                  &subject->golden, wedge, explanation, error));
     CheckSimulation simulation;
     TRY(prepare_simulation(session, trial, &simulation, error));
@@ -225,8 +225,8 @@ static Status check_wedges(Session *session, Subject *subject, Trial *trial, Err
         TRY(golden_load(subject->golden_path, &subject->golden, error));
     }
     if (subject->golden.scene.bytes)
-        outline_scene(scene_file_root(subject->file), &subject->outline);
-    TRY(text_check(&subject->outline, error));
+        synopsis_scene(scene_file_root(subject->file), &subject->synopsis);
+    TRY(text_check(&subject->synopsis, error));
     for (size_t wedge = 0; wedge < subject->run_count && !session_over(session); wedge++) {
         double began = clock_seconds();
         Error outcome = {0};
@@ -342,9 +342,9 @@ static Status update(Session *session, Subject *subject, Trial *trial, Renewal *
                      CheckResult *result, Error *error) {
     Golden *fresh = &renewal->fresh;
     TRY(load_old_golden(session->options, subject, error));
-    outline_scene(scene_file_root(subject->file), &subject->outline);
-    TRY(text_check(&subject->outline, error));
-    text_append(&fresh->scene, text_string(&subject->outline));
+    synopsis_scene(scene_file_root(subject->file), &subject->synopsis);
+    TRY(text_check(&subject->synopsis, error));
+    text_append(&fresh->scene, text_string(&subject->synopsis));
     TRY(text_check(&fresh->scene, error));
     result->wedge_count = subject->wedge_count;
     for (size_t wedge = 0; wedge < subject->run_count; wedge++) {
@@ -405,7 +405,7 @@ static void check_scene(Session *session, const char *path, Trial *trial, Renewa
     golden_free(&renewal->fresh);
     explain_free(&renewal->furthest);
     text_free(&renewal->remarks);
-    text_free(&subject.outline);
+    text_free(&subject.synopsis);
     golden_free(&subject.golden);
     scene_file_destroy(subject.file);
     memory_free(subject.golden_path);

@@ -198,8 +198,8 @@ static Status list_kept_inputs(const Json *kept, FileDigests *files, Error *erro
 static Status find_details_in_kept(Inquiry *inquiry, const Json *kept, const SceneFile *file,
                                    Error *error) {
     Text old = {0}, new = {0};
-    outline_scene(json_member(kept, "resolved"), &old);
-    outline_scene(scene_file_root(file), &new);
+    synopsis_scene(json_member(kept, "resolved"), &old);
+    synopsis_scene(scene_file_root(file), &new);
     Status status = old.failed || new.failed ? error_memory(error) : STATUS_OK;
     if (status == STATUS_OK)
         status = list_kept_inputs(kept, &inquiry->files, error);

@@ -33,7 +33,7 @@ Status explain_record(const Program *program, Digests *run, Error *error);
 
 /* These fill in the changes, the edits and the files. */
 
-/* `scene` and `wedge` are the outlines of now. The first is needed only if the golden has one. */
+/* `scene` and `wedge` are the synopses of now. The first is needed only if the golden has one. */
 Status explain_since_golden(const Program *program, const char *scene, const char *wedge,
                             const Golden *golden, size_t run, Explanation *explanation,
                             Error *error);

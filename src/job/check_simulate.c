@@ -9,17 +9,17 @@
 
 #include <assert.h>
 
-typedef struct Pass {
+typedef struct CheckRun {
     const CheckSimulation *simulation;
     Digests *digests;
     Tolerance tolerance;
     Comparison *comparison;
-} Pass;
+} CheckRun;
 
 static Status show_progress(void *context, Sim *sim, bool leaving, Error *error) {
     (void)leaving;
     (void)error;
-    const CheckSimulation *simulation = ((const Pass *)context)->simulation;
+    const CheckSimulation *simulation = ((const CheckRun *)context)->simulation;
     const Scene *scene = program_scene(simulation->program);
     int32_t first;
     int32_t last;
@@ -31,7 +31,7 @@ static Status show_progress(void *context, Sim *sim, bool leaving, Error *error)
     return STATUS_OK;
 }
 
-static Status simulate(Pass *pass, size_t threads, WalkVisitor *visit, Error *error) {
+static Status simulate(CheckRun *pass, size_t threads, WalkVisitor *visit, Error *error) {
     const CheckSimulation *simulation = pass->simulation;
     SimOptions sim_options = {.gpu = simulation->gpu,
                               .program = simulation->program,
@@ -71,8 +71,8 @@ static AttributeMask find_moved(const Digests *digests, size_t row, const Digest
 
 /* Each frame has a row of its own, so the threads need no lock. */
 static Status digest_frame(void *context, FrameSource *frame, Error *error) {
-    const CheckSimulation *simulation = ((Pass *)context)->simulation;
-    Digests *digests = ((Pass *)context)->digests;
+    const CheckSimulation *simulation = ((CheckRun *)context)->simulation;
+    Digests *digests = ((CheckRun *)context)->digests;
     size_t row = 0;
     bool listed = digests_find(digests, frame->info.number, &row);
     assert(listed);
@@ -102,11 +102,11 @@ Status check_digest(const CheckSimulation *simulation, Digests *digests, Error *
         TRY(digests_add_row(digests, number, error));
     if (simulation->run_count > 0 || (simulation->expected && simulation->expected->summaries))
         TRY(digests_add_summaries(digests, error));
-    return simulate(&(Pass){simulation, digests}, walk_threads(0), digest_frame, error);
+    return simulate(&(CheckRun){simulation, digests}, walk_threads(0), digest_frame, error);
 }
 
-static Status measure_loaded(const Pass *pass, FrameSource *simulated, Frame *frames[SIDE_COUNT],
-                             Error *error) {
+static Status measure_loaded(const CheckRun *pass, FrameSource *simulated,
+                             Frame *frames[SIDE_COUNT], Error *error) {
     const FrameSequence *golden = pass->simulation->bake;
     const BakeOutput *output = &bake_description(golden->bake)->output;
     int32_t number = simulated->info.number;
@@ -123,7 +123,7 @@ static Status measure_loaded(const Pass *pass, FrameSource *simulated, Frame *fr
 }
 
 static Status measure_frame(void *context, FrameSource *frame, Error *error) {
-    const Pass *pass = context;
+    const CheckRun *pass = context;
     if (!bake_has_frame(pass->simulation->bake->bake, frame->info.number))
         return STATUS_OK;
     Frame *frames[SIDE_COUNT] = {0};
@@ -139,5 +139,5 @@ Status check_measure(const CheckSimulation *simulation, Tolerance tolerance, Com
     TRY(comparison_add_lone_frames(comparison, &program_scene(simulation->program)->output.frames,
                                    &simulation->bake->frames, error));
     /* One thread, because a comparison takes its frames in order. */
-    return simulate(&(Pass){simulation, NULL, tolerance, comparison}, 1, measure_frame, error);
+    return simulate(&(CheckRun){simulation, NULL, tolerance, comparison}, 1, measure_frame, error);
 }

@@ -24,11 +24,11 @@ typedef struct Axis {
     float start, end; /* the pixel positions of `low` and `high` */
 } Axis;
 
-typedef struct Layout {
+typedef struct ChartLayout {
     const Picture *picture;
     float text_height;
     Axis across, up;
-} Layout;
+} ChartLayout;
 
 typedef struct TickLabel {
     char string[32];
@@ -91,7 +91,7 @@ static TickLabel label_frame(double frame) {
     return label;
 }
 
-static float widest_label(const Layout *layout, const Axis *axis, TickLabel (*label)(double)) {
+static float widest_label(const ChartLayout *layout, const Axis *axis, TickLabel (*label)(double)) {
     float widest = 0;
     for (int64_t tick = first_tick(axis); tick <= last_tick(axis); tick++)
         widest = fmaxf(widest,
@@ -106,9 +106,9 @@ static float choose_text_height(const Chart *chart, const Picture *picture) {
     return floorf(fmaxf(fminf(by_height, by_title), 5));
 }
 
-static Layout lay_out(const Chart *chart, const Picture *picture) {
+static ChartLayout lay_out(const Chart *chart, const Picture *picture) {
     float text = choose_text_height(chart, picture);
-    Layout layout = {picture, text, span_frames(chart), span_values(chart)};
+    ChartLayout layout = {picture, text, span_frames(chart), span_values(chart)};
     Axis *across = &layout.across;
     float frame_label = widest_label(&layout, across, label_frame);
     float left =
@@ -128,7 +128,7 @@ static float snap(float position) {
     return floorf(position) + 0.5F;
 }
 
-static void draw_frame_ticks(const Layout *layout) {
+static void draw_frame_ticks(const ChartLayout *layout) {
     const Axis *axis = &layout->across;
     float text = layout->text_height, bottom = layout->up.start;
     for (int64_t tick = first_tick(axis); tick <= last_tick(axis); tick++) {
@@ -144,7 +144,7 @@ static void draw_frame_ticks(const Layout *layout) {
     label_write(layout->picture, "frame", start, text);
 }
 
-static void draw_value_ticks(const Layout *layout) {
+static void draw_value_ticks(const ChartLayout *layout) {
     const Axis *axis = &layout->up;
     float text = layout->text_height, left = layout->across.start;
     for (int64_t tick = first_tick(axis); tick <= last_tick(axis); tick++) {
@@ -160,12 +160,12 @@ static void draw_value_ticks(const Layout *layout) {
                       AXIS_COLOR);
 }
 
-static Spot place_point(const Layout *layout, const ChartPoint *point) {
+static Spot place_point(const ChartLayout *layout, const ChartPoint *point) {
     return (Spot){place_on(&layout->across, point->frame),
                   place_on(&layout->up, bounded(point->value))};
 }
 
-static void draw_curve(const Layout *layout, const Chart *chart) {
+static void draw_curve(const ChartLayout *layout, const Chart *chart) {
     float pen = fmaxf(layout->text_height / 14, 0.6F);
     for (size_t i = 0; i < chart->count; i++) {
         const ChartPoint *point = &chart->points[i];
@@ -182,7 +182,7 @@ static void draw_curve(const Layout *layout, const Chart *chart) {
 }
 
 void chart_draw(const Chart *chart, const Picture *picture) {
-    Layout layout = lay_out(chart, picture);
+    ChartLayout layout = lay_out(chart, picture);
     float text = layout.text_height;
     picture_fill(picture, light_background());
     label_write(picture, chart->title, (Spot){1.5F * text, 2 * text + 0.5F}, text);

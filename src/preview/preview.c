@@ -96,17 +96,17 @@ static Status choose_frames(Studio *studio, Error *error) {
 }
 
 /* A row, and the place of a frame among those shown. */
-typedef struct Slot {
+typedef struct PanelPlace {
     size_t row, index;
-} Slot;
+} PanelPlace;
 
-typedef Status ShotUser(Studio *studio, const Shot *shot, Slot slot, Error *error);
+typedef Status ShotUser(Studio *studio, const Shot *shot, PanelPlace slot, Error *error);
 
-static bool has_shot(const Studio *studio, Slot slot) {
+static bool has_shot(const Studio *studio, PanelPlace slot) {
     return frame_list_contains(studio->rows[slot.row].frames, studio->numbers[slot.index]);
 }
 
-static Status use_shot(Studio *studio, Slot slot, ShotUser *use, Error *error) {
+static Status use_shot(Studio *studio, PanelPlace slot, ShotUser *use, Error *error) {
     if (stop_signal() != 0)
         return stop_error(error);
     const PreviewSubject *row = &studio->rows[slot.row];
@@ -131,11 +131,12 @@ static Status sample_shots(Studio *studio, size_t most, ShotUser *use, Error *er
     for (size_t row = 0; row < studio->row_count; row++) {
         size_t present = 0;
         for (size_t index = 0; index < studio->count; index++)
-            present += has_shot(studio, (Slot){row, index});
+            present += has_shot(studio, (PanelPlace){row, index});
         size_t chosen = size_min(share_of(studio, most), present);
         for (size_t index = 0, passed = 0, used = 0; used < chosen; index++) {
-            if (has_shot(studio, (Slot){row, index}) && passed++ == spread(used, chosen, present)) {
-                TRY(use_shot(studio, (Slot){row, index}, use, error));
+            if (has_shot(studio, (PanelPlace){row, index}) &&
+                passed++ == spread(used, chosen, present)) {
+                TRY(use_shot(studio, (PanelPlace){row, index}, use, error));
                 used++;
             }
         }
@@ -143,12 +144,12 @@ static Status sample_shots(Studio *studio, size_t most, ShotUser *use, Error *er
     return STATUS_OK;
 }
 
-static Status survey_shot(Studio *studio, const Shot *shot, Slot slot, Error *error) {
+static Status survey_shot(Studio *studio, const Shot *shot, PanelPlace slot, Error *error) {
     (void)slot;
     return survey_add(&studio->survey, shot->particles, error);
 }
 
-static Status meter_shot(Studio *studio, const Shot *shot, Slot slot, Error *error) {
+static Status meter_shot(Studio *studio, const Shot *shot, PanelPlace slot, Error *error) {
     (void)slot;
     (void)error;
     renderer_meter(studio->renderer, shot->particles);
@@ -228,12 +229,12 @@ static Status prepare(Studio *studio, Error *error) {
     return sample_shots(studio, METERED_FRAMES, meter_shot, error);
 }
 
-static Picture tile_of(const Studio *studio, Slot slot) {
+static Picture tile_of(const Studio *studio, PanelPlace slot) {
     return tiling_tile(&studio->tiling, &studio->picture,
                        slot.row * row_length(studio) + (studio->animated ? 0 : slot.index));
 }
 
-static Status draw_shot(Studio *studio, const Shot *shot, Slot slot, Error *error) {
+static Status draw_shot(Studio *studio, const Shot *shot, PanelPlace slot, Error *error) {
     const PreviewSubject *row = &studio->rows[slot.row];
     int32_t number = studio->numbers[slot.index];
     Space to_camera = camera_space(&studio->camera, place_of(studio->origin.place));
@@ -249,7 +250,7 @@ static Status draw_shot(Studio *studio, const Shot *shot, Slot slot, Error *erro
 
 /* A wedge that lacks the frame gets a tile without a number. */
 static Status draw_frame(Studio *studio, size_t index, Error *error) {
-    for (Slot slot = {0, index}; slot.row < studio->row_count; slot.row++) {
+    for (PanelPlace slot = {0, index}; slot.row < studio->row_count; slot.row++) {
         Picture tile = tile_of(studio, slot);
         if (has_shot(studio, slot))
             TRY(use_shot(studio, slot, draw_shot, error));

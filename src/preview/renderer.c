@@ -104,11 +104,11 @@ static inline float clamp(float value, float least, float most) {
     return least;
 }
 
-typedef struct Columns {
+typedef struct DrawnColumns {
     const float *positions, *velocities, *colors, *radii, *opacities;
-} Columns;
+} DrawnColumns;
 
-static Light color_of(const Renderer *renderer, const Columns *columns, uint64_t row) {
+static Light color_of(const Renderer *renderer, const DrawnColumns *columns, uint64_t row) {
     if (columns->colors) {
         const float *color = &columns->colors[3 * row];
         return (Light){clamp(color[0], 0, 16), clamp(color[1], 0, 16), clamp(color[2], 0, 16)};
@@ -121,14 +121,14 @@ static Light color_of(const Renderer *renderer, const Columns *columns, uint64_t
 }
 
 /* A particle counts by its area and its opacity. */
-static float weight_of(const Renderer *renderer, const Columns *columns, uint64_t row) {
+static float weight_of(const Renderer *renderer, const DrawnColumns *columns, uint64_t row) {
     float size = columns->radii ? clamp(columns->radii[row] / renderer->usual_radius, 0, 8) : 1;
     return size * size * (columns->opacities ? clamp(columns->opacities[row], 0, 1) : 1);
 }
 
 static void gather(Renderer *renderer, const Layer *layer, const Frame *frame) {
-    Columns columns = {.positions = frame_column(frame, "P", ATTRIBUTE_VEC3),
-                       .opacities = frame_column(frame, "Alpha", ATTRIBUTE_FLOAT)};
+    DrawnColumns columns = {.positions = frame_column(frame, "P", ATTRIBUTE_VEC3),
+                            .opacities = frame_column(frame, "Alpha", ATTRIBUTE_FLOAT)};
     if (layer->coloring == COLORING_CD)
         columns.colors = frame_column(frame, "Cd", ATTRIBUTE_VEC3);
     if (layer->coloring == COLORING_SPEED)

@@ -158,7 +158,8 @@ static const char *skip_place(const char *message) {
 static Status add_piece(const Loading *loading, const List *list, const Json *only, size_t index,
                         size_t items, Error *error) {
     Scenery *scenery = loading->scenery;
-    if (!memory_reserve(&scenery->pieces, &scenery->capacity, scenery->count + 1, sizeof(Piece)))
+    if (!memory_reserve(&scenery->pieces, &scenery->capacity, scenery->count + 1,
+                        sizeof(SceneryItem)))
         return error_memory(error);
     Scene *scene;
     Error cause = {0};
@@ -168,7 +169,7 @@ static Status add_piece(const Loading *loading, const List *list, const Json *on
     if (status == STATUS_OK) {
         if (only)
             warn_if_short(loading, scene, file_of(only));
-        scenery->pieces[scenery->count++] = (Piece){scene, .topology = SIZE_MAX};
+        scenery->pieces[scenery->count++] = (SceneryItem){scene, .topology = SIZE_MAX};
         scenery->items += items;
         return STATUS_OK;
     }

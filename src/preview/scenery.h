@@ -25,14 +25,14 @@ enum {
 extern const char *const SCENERY_NAMES[SCENERY_KIND_COUNT];
 
 /* A scene of one item with a file, or of all those without. */
-typedef struct Piece {
+typedef struct SceneryItem {
     Scene *scene;
     Edges edges; /* of its mesh, while that has this topology */
     size_t topology;
-} Piece;
+} SceneryItem;
 
 typedef struct Scenery {
-    Piece *pieces;
+    SceneryItem *pieces;
     size_t count, capacity;
     size_t items, left_out;
     Space space; /* from the scene's units and axes to the frames' */

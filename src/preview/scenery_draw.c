@@ -21,7 +21,7 @@ static const Light INKS[SCENERY_KIND_COUNT] = {
 typedef struct Drawing {
     Sketch *sketch;
     Space space; /* from the scene to the camera */
-    Piece *piece;
+    SceneryItem *piece;
     const Timeline *time;
     Moment moment;
 } Drawing;
@@ -81,7 +81,7 @@ static Status pose_read(const Drawing *drawing, const Clip *clip, const Space *s
     return STATUS_OK;
 }
 
-static Status draw_pose(Piece *piece, const Pen *pen, const Pose *pose, Error *error) {
+static Status draw_pose(SceneryItem *piece, const Pen *pen, const Pose *pose, Error *error) {
     const Mesh *mesh = pose->mesh;
     const Place *places = pose->places;
     for (size_t i = 0; i < 2 * mesh->line_count; i += 2)
@@ -230,7 +230,7 @@ Status scenery_draw(Scenery *scenery, int32_t frame, const Space *to_camera, Ske
                     Error *error) {
     sketch_clear(sketch);
     for (size_t i = 0; i < scenery->count; i++) {
-        Piece *piece = &scenery->pieces[i];
+        SceneryItem *piece = &scenery->pieces[i];
         const Timeline *time = &piece->scene->time;
         int64_t step = births_step_at_frame(time, frame);
         Drawing drawing = {sketch, space_within(to_camera, &scenery->space), piece, time,

@@ -27,7 +27,7 @@ Status survey_add(Survey *survey, const Frame *frame, Error *error) {
     uint64_t rows = positions ? frame->source.info.count : 0;
     uint64_t wanted = size_min(rows, SAMPLES_PER_FRAME);
     if (!memory_reserve(&survey->samples, &survey->capacity, survey->count + wanted,
-                        sizeof(Sample)))
+                        sizeof(SurveyedParticle)))
         return error_memory(error);
     survey->most_particles = size_max(survey->most_particles, rows);
     survey->has_color |= frame_column(frame, "Cd", ATTRIBUTE_VEC3) != NULL;
@@ -37,7 +37,8 @@ Status survey_add(Survey *survey, const Frame *frame, Error *error) {
         const float *p = &positions[3 * row];
         if (!isfinite(p[0]) || !isfinite(p[1]) || !isfinite(p[2]))
             continue;
-        Sample sample = {{p[0], p[1], p[2]}, .radius = radii ? finite_or_zero(radii[row]) : 0};
+        SurveyedParticle sample = {{p[0], p[1], p[2]},
+                                   .radius = radii ? finite_or_zero(radii[row]) : 0};
         if (velocities) {
             const float *v = &velocities[3 * row];
             sample.speed = finite_or_zero(hypotf(hypotf(v[0], v[1]), v[2]));

@@ -3,14 +3,14 @@
 
 #include "frame/frame.h"
 
-typedef struct Sample {
+typedef struct SurveyedParticle {
     float position[3];
     float speed, radius; /* 0 if the frame has none */
-} Sample;
+} SurveyedParticle;
 
 /* Start from `Survey survey = {0}`. Every number in it is finite. */
 typedef struct Survey {
-    Sample *samples;
+    SurveyedParticle *samples;
     size_t count, capacity;
     uint64_t most_particles; /* in one frame */
     bool has_color, has_velocity;

@@ -23,17 +23,18 @@ typedef struct Exposure {
     double pull;     /* that group's strength times weight */
 } Exposure;
 
-typedef struct Group {
+typedef struct PullingGroup {
     Extent extent;
     double pull;
-} Group;
+} PullingGroup;
 
-static Exposure expose(const Scene *scene, const Source *source, const Group *groups,
+static Exposure expose(const Scene *scene, const Source *source, const PullingGroup *groups,
                        double falloff) {
     Extent extent = extent_of_shape(scene, &source->shape, source->points);
     Exposure exposure = {INFINITY};
     double hardest = -INFINITY;
-    for (const Group *group = groups; group < groups + scene->attractor_group_count; group++) {
+    for (const PullingGroup *group = groups; group < groups + scene->attractor_group_count;
+         group++) {
         double distance = extent_farthest(&extent, &group->extent);
         if (group->pull == 0 || distance == 0)
             continue;
@@ -96,11 +97,11 @@ static void warn_of_field(const Program *program, const Reporter *reporter) {
     const Scene *scene = program->scene;
     if (!program->features.field || scene->attractor_group_count > MOST_GROUPS)
         return;
-    Group groups[MOST_GROUPS];
+    PullingGroup groups[MOST_GROUPS];
     for (size_t i = 0; i < scene->attractor_group_count; i++) {
         const AttractorGroup *group = &scene->attractor_groups[i];
-        groups[i] = (Group){extent_of_shape(scene, &group->shape, group->points),
-                            extent_of_pull(scene, group)};
+        groups[i] = (PullingGroup){extent_of_shape(scene, &group->shape, group->points),
+                                   extent_of_pull(scene, group)};
     }
     double falloff = fmax(extent_of_number(scene, &scene->field.falloff).most, 0);
     for (size_t i = 0; i < scene->source_count; i++)

@@ -50,13 +50,13 @@ static bool stands_still(const Course *course) {
     return still;
 }
 
-typedef struct Extent {
+typedef struct MeshReach {
     double low[3], high[3];
     double size; /* of the numbers that the shader adds up, which sets their rounding */
-} Extent;
+} MeshReach;
 
 static void include_sample(const Prop *prop, const ClipSample *sample, const Placement *placement,
-                           Extent *extent) {
+                           MeshReach *extent) {
     for (int i = 0; i < 3; i++) {
         double low = placement->center[i], high = low, size = fabs(low);
         for (int axis = 0; axis < 3; axis++) {
@@ -72,8 +72,8 @@ static void include_sample(const Prop *prop, const ClipSample *sample, const Pla
     }
 }
 
-static Extent extent_of(const Course *course) {
-    Extent extent = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
+static MeshReach extent_of(const Course *course) {
+    MeshReach extent = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
     for (int i = 0; i < 8; i++)
         include_sample(
             course->prop,
@@ -93,7 +93,7 @@ static double pack_mesh(const Program *program, const Collider *collider, const 
     header[2] = pack_float(value_scalar(&collider->bounce, moment));
     header[3] = pack_float(value_scalar(&collider->friction, moment));
 
-    Extent extent = extent_of(&course);
+    MeshReach extent = extent_of(&course);
     double middle[3], reach[3], size[4];
     for (int i = 0; i < 3; i++) {
         middle[i] = (extent.low[i] + extent.high[i]) / 2;

@@ -148,12 +148,12 @@ uint32_t sources_payload_words(const Scene *scene, const Source *source) {
 }
 
 /* Up to VALUE_MOST_TIMES births of an emitter, whose payloads are `stride` words apart. */
-typedef struct Batch {
+typedef struct BirthBatch {
     double steps[VALUE_MOST_TIMES], times[VALUE_MOST_TIMES];
     size_t count, stride;
-} Batch;
+} BirthBatch;
 
-static void pack_keyed(const Scene *scene, const Parameter *parameter, const Batch *batch,
+static void pack_keyed(const Scene *scene, const Parameter *parameter, const BirthBatch *batch,
                        uint32_t *words) {
     double values[VALUE_MOST_TIMES][4];
     value_evaluate_many(parameter->value, batch->times, batch->count, scene->time.dt, values);
@@ -162,7 +162,8 @@ static void pack_keyed(const Scene *scene, const Parameter *parameter, const Bat
             words[i * batch->stride + j] = pack_number(parameter->type, values[i][j]);
 }
 
-static void pack_batch(const Scene *scene, const Source *source, Batch *batch, uint32_t *words) {
+static void pack_batch(const Scene *scene, const Source *source, BirthBatch *batch,
+                       uint32_t *words) {
     geometry_pack_births(scene, source, batch->steps, batch->count, batch->stride, words);
     for (size_t i = 0; source->keyed_rate && i < batch->count; i++) {
         uint32_t *instant = words + i * batch->stride + instant_at(source);
@@ -185,7 +186,7 @@ static void pack_batch(const Scene *scene, const Source *source, Batch *batch, u
 void sources_pack_payloads(const Scene *scene, const Source *source, uint64_t first_place,
                            uint32_t place_stride, uint32_t count, uint32_t *words) {
     size_t stride = sources_payload_words(scene, source);
-    Batch batch = {.stride = stride};
+    BirthBatch batch = {.stride = stride};
     for (size_t done = 0; !source->points && done < count; done += batch.count) {
         batch.count = size_min(VALUE_MOST_TIMES, count - done);
         for (size_t i = 0; i < batch.count; i++)

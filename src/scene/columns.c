@@ -1,5 +1,6 @@
 #include "scene/columns.h"
 
+#include "base/triple.h"
 #include "frame/width.h"
 
 #include <float.h>
@@ -55,15 +56,6 @@ static Status copy_remainders(const Frame *file, int found, const char *name, Fr
     return STATUS_OK;
 }
 
-/* (x, y, z) becomes (x, z, -y), also as the axis of a quaternion. */
-static void turn_upright(float *values, size_t components, uint64_t rows) {
-    for (size_t at = 1; at < components * rows; at += components) {
-        float depth = 0 - values[at];
-        values[at] = values[at + 1];
-        values[at + 1] = depth;
-    }
-}
-
 Status point_column_copy(const Frame *file, const PointColumn *column, bool extended, Frame *kept,
                          Error *error) {
     const FrameInfo *info = &file->source.info;
@@ -86,7 +78,8 @@ Status point_column_copy(const Frame *file, const PointColumn *column, bool exte
                              i / components + 1, column->name, number, cause);
     }
     if (column->role && file->z_up[found])
-        turn_upright(values, components, info->count);
+        for (uint64_t row = 0; row < info->count; row++) /* of a quaternion, its axis */
+            triple_turn_floats_upright((float *)values + row * components);
     const char *low = extended ? width_low_name(column->name) : NULL;
     return low ? copy_remainders(file, found, low, kept, error) : STATUS_OK;
 }

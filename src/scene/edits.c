@@ -19,12 +19,12 @@ typedef struct Search {
     bool out_of_memory;
 } Search;
 
-/* The same place in both outlines. Any of these may be null. */
-typedef struct Spot {
+/* The same place in both synopses. Any of these may be null. */
+typedef struct EditPlace {
     const Json *values[VERSION_COUNT];
     const Key *key;
     const Section *section; /* of the value if it is an object, or of its items */
-} Spot;
+} EditPlace;
 
 static const Key *find_key(const Section *section, const Json *object, const char *name) {
     if (!section)
@@ -81,10 +81,10 @@ static const Json *default_of(Search *search, const Key *key) {
 }
 
 static bool same(const Json *a, const Json *b) {
-    return outline_digest(a) == outline_digest(b);
+    return synopsis_digest(a) == synopsis_digest(b);
 }
 
-static bool is_of_resolving(const Search *search, const Spot *spot) {
+static bool is_of_resolving(const Search *search, const EditPlace *spot) {
     const char *old = json_string(spot->values[VERSION_OLD]),
                *new = json_string(spot->values[VERSION_NEW]);
     return search->request->resolved &&
@@ -92,7 +92,7 @@ static bool is_of_resolving(const Search *search, const Spot *spot) {
             (old && new &&old[0] == '/' && strcmp(path_name(old), path_name(new)) == 0));
 }
 
-static void note(Search *search, const Spot *spot) {
+static void note(Search *search, const EditPlace *spot) {
     Edit edit = {0};
     for (Version version = 0; version < VERSION_COUNT; version++) {
         const Json *given = spot->values[version];
@@ -110,23 +110,23 @@ static void note(Search *search, const Spot *spot) {
     edits->listed[edits->count - 1] = edit;
 }
 
-static void compare(Search *search, const Spot *spot);
+static void compare(Search *search, const EditPlace *spot);
 
-static void compare_member(Search *search, const Spot *object, const char *name) {
+static void compare_member(Search *search, const EditPlace *object, const char *name) {
     size_t length = search->path.length;
     const EditsRequest *request = search->request;
-    if (outline_omits(text_string(&search->path), name) ||
+    if (synopsis_omits(text_string(&search->path), name) ||
         (length == 0 && !request->matters(request->context, name)))
         return;
     const Json *old = object->values[VERSION_OLD], *new = object->values[VERSION_NEW];
     const Key *key = find_key(object->section, new ? new : old, name);
     text_printf(&search->path, "%s%s", length > 0 ? "." : "", name);
     compare(search,
-            &(Spot){{json_member(old, name), json_member(new, name)}, key, section_of(key)});
+            &(EditPlace){{json_member(old, name), json_member(new, name)}, key, section_of(key)});
     text_truncate(&search->path, length);
 }
 
-static void compare_objects(Search *search, const Spot *spot) {
+static void compare_objects(Search *search, const EditPlace *spot) {
     const Json *old = spot->values[VERSION_OLD], *new = spot->values[VERSION_NEW];
     for (const Json *member = json_first(new); member; member = json_next(member))
         compare_member(search, spot, json_key(member));
@@ -153,7 +153,7 @@ static size_t count_same_ends(const Json *old, size_t old_count, const Json *new
 }
 
 /* What the lists begin and end with is set aside, so that one new item does not blame the rest. */
-static void compare_lists(Search *search, const Spot *spot) {
+static void compare_lists(Search *search, const EditPlace *spot) {
     const Json *old = json_first(spot->values[VERSION_OLD]),
                *new = json_first(spot->values[VERSION_NEW]);
     size_t old_end = json_count(spot->values[VERSION_OLD]),
@@ -164,8 +164,8 @@ static void compare_lists(Search *search, const Spot *spot) {
     size_t ends = count_same_ends(old, old_end - index, new, new_end - index);
     for (old_end -= ends, new_end -= ends; index < old_end || index < new_end; index++) {
         text_printf(&search->path, ".%zu", index);
-        compare(search, &(Spot){{index < old_end ? old : NULL, index < new_end ? new : NULL},
-                                .section = spot->section});
+        compare(search, &(EditPlace){{index < old_end ? old : NULL, index < new_end ? new : NULL},
+                                     .section = spot->section});
         text_truncate(&search->path, length);
         old = json_next(old);
         new = json_next(new);
@@ -177,12 +177,12 @@ static bool is_vector(const Json *list) {
     return json_count(list) <= LONGEST_VECTOR && first != JSON_ARRAY && first != JSON_OBJECT;
 }
 
-static bool agree_on(const Spot *spot, const char *key) {
+static bool agree_on(const EditPlace *spot, const char *key) {
     return same(json_member(spot->values[VERSION_OLD], key),
                 json_member(spot->values[VERSION_NEW], key));
 }
 
-static void compare(Search *search, const Spot *spot) {
+static void compare(Search *search, const EditPlace *spot) {
     const Json *old = spot->values[VERSION_OLD], *new = spot->values[VERSION_NEW];
     if (same(old, new))
         return;
@@ -194,7 +194,7 @@ static void compare(Search *search, const Spot *spot) {
     bool alike = old && new ? json_type(old) == type : may_be_empty;
     bool typed = spot->section && spot->section->types;
     /* A wedge may have set a member of a stub. */
-    if (alike && type == JSON_OBJECT && agree_on(spot, OUTLINE_DIGEST) &&
+    if (alike && type == JSON_OBJECT && agree_on(spot, SYNOPSIS_DIGEST) &&
         (!typed || agree_on(spot, "type")))
         compare_objects(search, spot);
     else if (alike && type == JSON_ARRAY && !(is_vector(old) && is_vector(new)))
@@ -203,7 +203,7 @@ static void compare(Search *search, const Spot *spot) {
         note(search, spot);
 }
 
-/* A path that leads nowhere in the outline is left out. */
+/* A path that leads nowhere in the synopsis is left out. */
 static Status apply_wedge(JsonDocument *document, const char *wedge, Arena *arena, Error *error) {
     const Json *values;
     TRY(json_make_value(document, wedge, "wedge", &values, error));
@@ -221,10 +221,10 @@ static Status apply_wedge(JsonDocument *document, const char *wedge, Arena *aren
 }
 
 Status edits_find(const EditsRequest *request, Edits *edits, Error *error) {
-    Spot root = {.section = &SCENE_SECTION};
+    EditPlace root = {.section = &SCENE_SECTION};
     for (Version version = 0; version < VERSION_COUNT; version++) {
         const char *scene = request->scenes[version];
-        TRY(json_parse(scene, strlen(scene), "outline", &edits->documents[version], error));
+        TRY(json_parse(scene, strlen(scene), "synopsis", &edits->documents[version], error));
         if (request->wedges[version])
             TRY(apply_wedge(edits->documents[version], request->wedges[version], &edits->keys,
                             error));
@@ -251,14 +251,14 @@ static void shorten(Text *text, size_t start) {
 
 static void print_value(const Edit *edit, Version version, Text *text) {
     const Json *value = edit->values[version];
-    const Json *items = json_member(value, OUTLINE_ITEMS);
+    const Json *items = json_member(value, SYNOPSIS_ITEMS);
     size_t start = text->length;
     int64_t count;
     if (!value) {
         text_append(text, "not given");
     } else if (json_integer(items, 0, INT32_MAX, &count)) {
         bool as_many = version == VERSION_NEW &&
-                       same(items, json_member(edit->values[VERSION_OLD], OUTLINE_ITEMS));
+                       same(items, json_member(edit->values[VERSION_OLD], SYNOPSIS_ITEMS));
         text_printf(text, "%" PRId64 " %sitem%s", count, as_many ? "other " : "",
                     text_plural((uint64_t)count));
     } else {

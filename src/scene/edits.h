@@ -1,7 +1,7 @@
-/* The keys in which two outlines of a scene differ, with their values. */
+/* The keys in which two synopses of a scene differ, with their values. */
 #pragma once
 
-#include "scene/outline.h"
+#include "scene/synopsis.h"
 
 enum {
     EDITS_MAX_LISTED = 64

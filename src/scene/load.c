@@ -8,13 +8,13 @@
 #include <string.h>
 
 /* One key of `wedges`. */
-typedef struct Sweep {
+typedef struct WedgeKey {
     SettingPath path;
     const char *place;
     const char *key;
     const Json **values;
     size_t count;
-} Sweep;
+} WedgeKey;
 
 typedef struct Override {
     SettingPath path;
@@ -27,7 +27,7 @@ struct SceneFile {
     const char *path;
     JsonDocument *document;
     Override *overrides;
-    Sweep sweeps[SCENE_MAX_WEDGE_PATHS];
+    WedgeKey sweeps[SCENE_MAX_WEDGE_PATHS];
     size_t sweep_count, wedge_count;
 };
 
@@ -99,7 +99,7 @@ static void check_sweep(Reader *reader, const Node *node, const SceneFile *file,
     static const SettingPath directory = {{"output", "directory"}, 2};
     if (strcmp(path->steps[0], "wedges") == 0 || setting_covers(path, &directory))
         reader_mistake(reader, node, "cannot be swept; all wedges share it");
-    for (const Sweep *other = file->sweeps; other < file->sweeps + file->sweep_count; other++)
+    for (const WedgeKey *other = file->sweeps; other < file->sweeps + file->sweep_count; other++)
         if (setting_covers(path, &other->path) || setting_covers(&other->path, path))
             reader_mistake(reader, node, "overlaps \"%s\"; keep one of them", other->key);
     for (const Override *override = file->overrides; override; override = override->older)
@@ -112,7 +112,7 @@ static void check_sweep(Reader *reader, const Node *node, const SceneFile *file,
 
 static void read_sweep(Reader *reader, const Node *node, SceneFile *file) {
     size_t earlier = reader->mistake_count;
-    Sweep *sweep = &file->sweeps[file->sweep_count];
+    WedgeKey *sweep = &file->sweeps[file->sweep_count];
     Error error = {0};
     Status status =
         setting_parse_path(node->key, strlen(node->key), &file->arena, &sweep->path, &error);
@@ -161,7 +161,7 @@ static Status build_wedge(SceneFile *file, size_t wedge, const Reporter *reporte
                           Error *error) {
     *scene = NULL;
     for (size_t i = 0; i < file->sweep_count; i++) {
-        const Sweep *sweep = &file->sweeps[i];
+        const WedgeKey *sweep = &file->sweeps[i];
         Error cause = {0};
         Status status =
             setting_apply(file->document, &sweep->path, swept_value(file, wedge, i), &cause);

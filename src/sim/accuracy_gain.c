@@ -14,9 +14,9 @@ static const double MOST_GAIN = 0.05;   /* of the speed, in the whole run */
 static const double WRONG_SHARE = 0.25; /* of the particles */
 static const double BOUNCE = 0.2;       /* more damping than this in one step is a collider's */
 
-typedef struct Matrix {
+typedef struct Jacobian {
     Vector columns[3];
-} Matrix;
+} Jacobian;
 
 /* The first whose force depends on a v that is out of date, or -1. */
 static int find_kernel(const Program *program) {
@@ -41,7 +41,7 @@ static double nudge_of(const Passage *passage, uint32_t row) {
                         vector_length(sample_vector(&passage->after, SLOT_V, row)));
 }
 
-static Status measure(Accuracy *accuracy, Matrix *matrices, Error *error) {
+static Status measure(Accuracy *accuracy, Jacobian *matrices, Error *error) {
     const Scene *scene = accuracy->run->engine->program->scene;
     const Passage *suspect = &accuracy->suspect;
     ProbeSteps step = {births_step_at_frame(&scene->time, suspect->frame - 1), 1};
@@ -67,7 +67,7 @@ static Status measure(Accuracy *accuracy, Matrix *matrices, Error *error) {
 }
 
 /* The share by which the speed grows in so many steps. */
-static double gain_of(const Matrix *matrix, double steps, bool rk4) {
+static double gain_of(const Jacobian *matrix, double steps, bool rk4) {
     const double *x = matrix->columns[0].x, *y = matrix->columns[1].x, *z = matrix->columns[2].x;
     Vector turn = {{(y[2] - z[1]) / 2, (z[0] - x[2]) / 2, (x[1] - y[0]) / 2}};
     double gain = vector_dot(turn, turn) / 2, damping = 1 - (x[0] + y[1] + z[2]) / 3;
@@ -77,7 +77,7 @@ static double gain_of(const Matrix *matrix, double steps, bool rk4) {
     return gain * (damping * steps > 1 ? 1 / damping : steps);
 }
 
-static uint32_t count_wrong(const Accuracy *accuracy, const Matrix *matrices) {
+static uint32_t count_wrong(const Accuracy *accuracy, const Jacobian *matrices) {
     const Scene *scene = accuracy->run->engine->program->scene;
     const Timeline *time = &scene->time;
     const Sample *sample = &accuracy->suspect.before;
@@ -107,7 +107,7 @@ static void warn(const Accuracy *accuracy) {
 
 Status accuracy_examine_gain(Accuracy *accuracy, bool *warned, Error *error) {
     uint32_t rows = sample_count(&accuracy->suspect.before);
-    Matrix *matrices = memory_allocate(rows, sizeof(Matrix));
+    Jacobian *matrices = memory_allocate(rows, sizeof(Jacobian));
     if (!matrices)
         return error_memory(error);
     Status status = measure(accuracy, matrices, error);

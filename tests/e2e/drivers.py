@@ -28,6 +28,6 @@ DRIVERS = {
     "lavapipe26": _only(FETCHED / "lavapipe26" / "icd.json")
     | {
         "LD_LIBRARY_PATH": str(FETCHED / "lavapipe26" / "runtime"),
-        "LSAN_OPTIONS": f'print_suppressions=0:suppressions="{KNOWN_LEAKS}"',
+        "LSAN_OPTIONS": f'symbolize=1:print_suppressions=0:suppressions="{KNOWN_LEAKS}"',
     },
 }

@@ -8,18 +8,18 @@ static void requote(char *string, char from, char to) {
         *string = to;
 }
 
-static Text outline_of(const char *members) {
+static Text synopsis_of(const char *members) {
     Error *error = &(Error){0};
     char *scene = text_format("{%s}", members);
     assert_non_null(scene);
     requote(scene, '\'', '"');
     JsonDocument *document;
     assert_ok(json_parse(scene, strlen(scene), "s.json", &document, error));
-    Text outline = {0};
-    outline_scene(json_root(document), &outline);
+    Text synopsis = {0};
+    synopsis_scene(json_root(document), &synopsis);
     json_destroy(document);
     memory_free(scene);
-    return outline;
+    return synopsis;
 }
 
 static bool all_but_seed(const void *context, const char *key) {
@@ -30,10 +30,10 @@ static bool all_but_seed(const void *context, const char *key) {
 /* The old scene and the new, the edits between semicolons, and the old wedge and the new. */
 static void expect(const char *const *row) {
     Error *error = &(Error){0};
-    Text outlines[] = {outline_of(row[0]), outline_of(row[1]), outline_of(row[3] ? row[3] : ""),
-                       outline_of(row[4] ? row[4] : "")};
-    EditsRequest request = {{outlines[0].bytes, outlines[1].bytes},
-                            {outlines[2].bytes, outlines[3].bytes},
+    Text synopses[] = {synopsis_of(row[0]), synopsis_of(row[1]), synopsis_of(row[3] ? row[3] : ""),
+                       synopsis_of(row[4] ? row[4] : "")};
+    EditsRequest request = {{synopses[0].bytes, synopses[1].bytes},
+                            {synopses[2].bytes, synopses[3].bytes},
                             .matters = all_but_seed};
     Edits edits = {0};
     Text text = {0};
@@ -46,8 +46,8 @@ static void expect(const char *const *row) {
     assert_string_equal(text_string(&text), row[2]);
     text_free(&text);
     edits_free(&edits);
-    for (size_t i = 0; i < COUNT_OF(outlines); i++)
-        text_free(&outlines[i]);
+    for (size_t i = 0; i < COUNT_OF(synopses); i++)
+        text_free(&synopses[i]);
 }
 
 TEST(an_edit_is_named_with_both_values) {
@@ -96,9 +96,9 @@ static Text make_long_scene(int odd_point, int odd_attractor, int mass) {
 TEST(long_lists_shrink_and_their_neighbours_stay) {
     Text scenes[] = {make_long_scene(-1, -1, 2), make_long_scene(4999, -1, 3),
                      make_long_scene(-1, 1999, 2)};
-    Text outline = outline_of(scenes[0].bytes);
-    assert_in_range(outline.length, 100, 200);
-    text_free(&outline);
+    Text synopsis = synopsis_of(scenes[0].bytes);
+    assert_in_range(synopsis.length, 100, 200);
+    text_free(&synopsis);
     const char *const rows[][5] = {
         {scenes[0].bytes, scenes[1].bytes,
          "particles.0.mass: 2 -> 3; particles.0.points: 5000 items -> 5000 other items"},

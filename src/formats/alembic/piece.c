@@ -7,7 +7,7 @@ typedef struct Filler {
     const Piece *piece;
     const Param *param;
     AttributeType type;
-    Scope scope;
+    ValueScope scope;
     Blend values;
     Numbers indices;
 } Filler;
@@ -58,7 +58,7 @@ static Status evaluate_curves(Piece *piece, uint64_t room, Error *error) {
 }
 
 Status piece_load(Placer *placer, size_t object, uint64_t room, Piece *piece, Error *error) {
-    Placement placement;
+    WorldPlacement placement;
     TRY(transform_place(placer, object, &placement, error));
     if (placement.hidden)
         return STATUS_OK;
@@ -114,7 +114,7 @@ void piece_connect(const Piece *piece, uint32_t first, Faces *faces) {
 }
 
 /* How many values a scope needs; 0 if it cannot fill such rows. */
-static uint64_t scope_size(const Piece *piece, Scope scope, bool at_corners) {
+static uint64_t scope_size(const Piece *piece, ValueScope scope, bool at_corners) {
     bool curves = piece->schema->kind == SCHEMA_CURVES;
     if (scope == SCOPE_OBJECT)
         return 1;
@@ -131,7 +131,7 @@ static bool choose_scope(Filler *filler, uint64_t count, bool at_corners) {
     for (int scope = 0; scope_size(filler->piece, filler->scope, at_corners) != count; scope++) {
         if (scope == SCOPE_COUNT)
             return false;
-        filler->scope = (Scope)scope;
+        filler->scope = (ValueScope)scope;
     }
     return count > 0;
 }

@@ -96,7 +96,7 @@ static Status add_carried_velocity(const Assembly *assembly, const Share *share,
     double seconds = assembly->after->time - assembly->before->time;
     if (!(seconds > 0))
         return STATUS_OK;
-    Placement before, after;
+    WorldPlacement before, after;
     TRY(transform_place(assembly->before, share->object, &before, error));
     TRY(transform_place(assembly->after, share->object, &after, error));
     Matrix rate;

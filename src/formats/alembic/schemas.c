@@ -136,11 +136,11 @@ static Status name_param(GeometryReader *reader, const Member *member, Param par
     return strlen(own.name) == length ? add_param(reader, param, own, error) : STATUS_OK;
 }
 
-static Scope declared_scope(const Member *member) {
+static ValueScope declared_scope(const Member *member) {
     Span name = metadata_value(member->metadata, "geoScope");
     for (int scope = 0; scope < SCOPE_COUNT; scope++)
         if (span_is(name, SCOPE_NAMES[scope]))
-            return (Scope)scope;
+            return (ValueScope)scope;
     return member->compound || member->property.array ? SCOPE_VERTEX : SCOPE_OBJECT;
 }
 

@@ -14,20 +14,20 @@ typedef enum SchemaKind {
 } SchemaKind;
 
 /* What an attribute has one value for. */
-typedef enum Scope {
+typedef enum ValueScope {
     SCOPE_VERTEX,
     SCOPE_CORNER,
     SCOPE_VARYING, /* each end of a curve's spans; on anything else, each vertex */
     SCOPE_PART,    /* each face or curve */
     SCOPE_OBJECT,
     SCOPE_COUNT,
-} Scope;
+} ValueScope;
 
 /* An attribute of one object. Its values are `factor` times the file's. */
 typedef struct Param {
     Attribute attribute;
     Property values, indices; /* with indices, those say which value each takes */
-    Scope scope;              /* as declared, which is not always true */
+    ValueScope scope;         /* as declared, which is not always true */
     unsigned stride, first;   /* numbers in a value, and the first of those that is taken */
     double factor;
 } Param;

@@ -86,7 +86,7 @@ static Status read_local(FileReader *file, const Transform *transform, double ti
 
 /* `placement` arrives as its parent's. */
 static Status descend(const Placer *placer, const Schema *schema, TransformSample *sample,
-                      Placement *placement, Error *error) {
+                      WorldPlacement *placement, Error *error) {
     FileReader *file = placer->archive->catalog.file;
     TRY(property_hold(file, &schema->visible, placer->time, &sample->visible, NULL, error));
     if (sample->visible.count > 0 && numbers_at(&sample->visible, 0) >= 0)
@@ -100,12 +100,12 @@ static Status descend(const Placer *placer, const Schema *schema, TransformSampl
     return STATUS_OK;
 }
 
-static Status place(Placer *placer, size_t index, TransformSample *sample, Placement *placement,
-                    Error *error) {
+static Status place(Placer *placer, size_t index, TransformSample *sample,
+                    WorldPlacement *placement, Error *error) {
     const AlembicObject *object = &placer->archive->objects.items[index];
-    Placement *known = &placer->by_depth[object->depth];
+    WorldPlacement *known = &placer->by_depth[object->depth];
     if (known->object == index) {
-        *placement = index > 0 ? *known : (Placement){0, MATRIX_IDENTITY};
+        *placement = index > 0 ? *known : (WorldPlacement){0, MATRIX_IDENTITY};
         return STATUS_OK;
     }
     TRY(place(placer, object->parent, sample, placement, error));
@@ -115,7 +115,7 @@ static Status place(Placer *placer, size_t index, TransformSample *sample, Place
     return STATUS_OK;
 }
 
-Status transform_place(Placer *placer, size_t object, Placement *placement, Error *error) {
+Status transform_place(Placer *placer, size_t object, WorldPlacement *placement, Error *error) {
     TransformSample sample = {0};
     Status status = place(placer, object, &sample, placement, error);
     numbers_free(&sample.operations);

@@ -1,5 +1,6 @@
 /* From a file's names, axes and colours to ours. */
 #include "base/memory.h"
+#include "base/triple.h"
 #include "formats/clip/parts.h"
 #include "formats/srgb.h"
 
@@ -43,7 +44,6 @@ static void name_for_surface(Frame *frame) {
     }
 }
 
-/* (x, y, z) becomes (x, z, -y). Subtracting from 0 makes no -0. */
 static void turn_upright(Frame *frame) {
     const FrameInfo *info = &frame->source.info;
     for (size_t i = 0; i < info->attribute_count; i++) {
@@ -54,15 +54,10 @@ static void turn_upright(Frame *frame) {
             continue;
         float *floats = frame->columns[i];
         double *doubles = frame->originals[i];
-        for (size_t at = 1; at < 3 * info->count; at += 3) {
-            float depth = 0 - floats[at];
-            floats[at] = floats[at + 1];
-            floats[at + 1] = depth;
-        }
-        for (size_t at = 1; doubles && at < 3 * info->count; at += 3) {
-            double depth = 0 - doubles[at];
-            doubles[at] = doubles[at + 1];
-            doubles[at + 1] = depth;
+        for (uint64_t row = 0; row < info->count; row++) {
+            triple_turn_floats_upright(floats + 3 * row);
+            if (doubles)
+                triple_turn_upright(doubles + 3 * row);
         }
     }
     frame_measure_bounds(frame);

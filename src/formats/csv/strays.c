@@ -67,42 +67,42 @@ void strays_scan_head(CsvReader *reader, Span text) {
 }
 
 /* What a label says that its row holds. */
-typedef enum Summary {
-    SUMMARY_NONE,
-    SUMMARY_SUMS,
-    SUMMARY_MEANS,
-    SUMMARY_OTHER,
-} Summary;
+typedef enum StrayKind {
+    STRAY_NONE,
+    STRAY_SUMS,
+    STRAY_MEANS,
+    STRAY_OTHER,
+} StrayKind;
 
-static Summary read_label(Span cell) {
+static StrayKind read_label(Span cell) {
     static const char *const words[][20] = {
-        [SUMMARY_SUMS] = {"total", "totals", "subtotal", "sum", "summe", "gesamt", "ergebnis",
-                          "gesamtergebnis", "somme", "totale", "totaal", "suma", "soma", "Итого",
-                          "合计", "总计", "合計"},
-        [SUMMARY_MEANS] = {"average", "avg", "mean", "mittelwert", "moyenne"},
-        [SUMMARY_OTHER] = {"median", "min", "max", "minimum", "maximum", "std", "count"},
+        [STRAY_SUMS] = {"total", "totals", "subtotal", "sum", "summe", "gesamt", "ergebnis",
+                        "gesamtergebnis", "somme", "totale", "totaal", "suma", "soma", "Итого",
+                        "合计", "总计", "合計"},
+        [STRAY_MEANS] = {"average", "avg", "mean", "mittelwert", "moyenne"},
+        [STRAY_OTHER] = {"median", "min", "max", "minimum", "maximum", "std", "count"},
     };
     cell.end -= !span_empty(cell) && cell.end[-1] == ':';
-    for (Summary summary = SUMMARY_SUMS; summary <= SUMMARY_OTHER; summary++)
+    for (StrayKind summary = STRAY_SUMS; summary <= STRAY_OTHER; summary++)
         for (const char *const *word = words[summary]; *word; word++)
             if (!span_empty(cell) && (*cell.at | 0x20) == (**word | 0x20) &&
                 span_is_any_case(cell, *word))
                 return summary;
     /* As in "Grand Total", and a spreadsheet's "North Total". */
     bool ends_so = span_length(cell) > 6 && span_is_any_case(span_of(cell.end - 6, 6), " total");
-    return ends_so ? SUMMARY_SUMS : SUMMARY_NONE;
+    return ends_so ? STRAY_SUMS : STRAY_NONE;
 }
 
-static bool sums_up(double value, const CsvTally *tally, Summary summary, double precision) {
-    double sum = summary == SUMMARY_MEANS ? value * (double)tally->count : value;
-    return tally->count > 0 && summary != SUMMARY_OTHER &&
+static bool sums_up(double value, const CsvTally *tally, StrayKind summary, double precision) {
+    double sum = summary == STRAY_MEANS ? value * (double)tally->count : value;
+    return tally->count > 0 && summary != STRAY_OTHER &&
            fabs(sum - tally->sum) <= precision * tally->magnitude;
 }
 
-static Summary find_label(const CsvReader *reader, Span *label) {
-    Summary summary = SUMMARY_NONE;
+static StrayKind find_label(const CsvReader *reader, Span *label) {
+    StrayKind summary = STRAY_NONE;
     for (size_t i = 0; !summary && i < size_min(reader->row.count, reader->width); i++) {
-        summary = isnan(reader->columns[i].cell) ? read_label(reader->row.cells[i]) : SUMMARY_NONE;
+        summary = isnan(reader->columns[i].cell) ? read_label(reader->row.cells[i]) : STRAY_NONE;
         *label = reader->row.cells[summary ? i : 0];
     }
     return summary;
@@ -113,14 +113,14 @@ static bool is_bare_total(const CsvReader *reader) {
     for (const CsvColumn *column = reader->columns; column < reader->columns + reader->width;
          column++) {
         if (!isnan(column->cell) &&
-            !sums_up(column->cell, &column->all, SUMMARY_SUMS, FULL_PRECISION))
+            !sums_up(column->cell, &column->all, STRAY_SUMS, FULL_PRECISION))
             return false;
         sums += fabs(column->cell) > 0;
     }
     return sums >= 3 && reader->table.rows >= LEAST_ROWS_TO_GUESS;
 }
 
-static bool is_labelled_total(const CsvReader *reader, Summary summary) {
+static bool is_labelled_total(const CsvReader *reader, StrayKind summary) {
     size_t numbers = 0, sums = 0;
     for (const CsvColumn *column = reader->columns; column < reader->columns + reader->width;
          column++) {
@@ -128,12 +128,12 @@ static bool is_labelled_total(const CsvReader *reader, Summary summary) {
         sums += sums_up(column->cell, &column->all, summary, SHOWN_PRECISION) ||
                 sums_up(column->cell, &column->section, summary, SHOWN_PRECISION);
     }
-    return reader->table.rows > 0 && summary != SUMMARY_OTHER && (numbers < 3 || sums == numbers);
+    return reader->table.rows > 0 && summary != STRAY_OTHER && (numbers < 3 || sums == numbers);
 }
 
 bool strays_is_total(CsvReader *reader, size_t line) {
     Span label = {0};
-    Summary summary = find_label(reader, &label);
+    StrayKind summary = find_label(reader, &label);
     if (summary && !reader->has_earlier_label && is_labelled_total(reader, summary)) {
         note(&reader->totals, line, label);
         for (size_t i = 0; i < reader->width; i++)

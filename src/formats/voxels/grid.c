@@ -40,13 +40,6 @@ static Status check_channels(const GridPacker *packer) {
     return STATUS_OK;
 }
 
-/* (x, y, z) becomes (x, z, -y). */
-static void turn_upright(double vector[3]) {
-    double depth = 0 - vector[1];
-    vector[1] = vector[2];
-    vector[2] = depth;
-}
-
 static Status place_corner(GridPacker *packer) {
     const GridFacts *facts = &packer->facts;
     uint64_t nodes = 1;
@@ -119,7 +112,7 @@ static Status start(GridPacker *packer) {
     TRY(words_reserve(&packer->words, facts->leaves * LEAF_VOXELS * (facts->channels == 1 ? 1 : 4),
                       packer->error));
     for (int i = 0; i < 4 && packer->request->z_up; i++)
-        turn_upright(i < 3 ? facts->axes[i] : facts->origin);
+        triple_turn_upright(i < 3 ? facts->axes[i] : facts->origin);
     if (!settle_value(packer, facts->background, false))
         return error_set(packer->error, STATUS_INVALID, "its background is not a finite number");
     TRY(place_corner(packer));

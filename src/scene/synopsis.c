@@ -1,4 +1,4 @@
-#include "scene/outline.h"
+#include "scene/synopsis.h"
 
 #include "base/hash.h"
 #include "scene/keys.h"
@@ -18,7 +18,7 @@ static bool is_among(const char *key, const char *const *keys) {
     return *keys != NULL;
 }
 
-bool outline_omits(const char *parent, const char *key) {
+bool synopsis_omits(const char *parent, const char *key) {
     static const char *const IDLE[] = {"version", "wedges", "check", "max_particles", NULL};
     static const char *const PINNED[] = {"attributes", "frames", "keep", NULL};
     if (!*parent)
@@ -27,7 +27,7 @@ bool outline_omits(const char *parent, const char *key) {
 }
 
 /* Goldens store these, so they must stay as they are. */
-uint64_t outline_digest(const Json *value) {
+uint64_t synopsis_digest(const Json *value) {
     uint64_t digest = json_type(value);
     double number;
     bool flag;
@@ -39,7 +39,7 @@ uint64_t outline_digest(const Json *value) {
         return digest_named(json_string(value), digest);
     const Node container = {value};
     FOR_EACH_NODE (item, &container) {
-        uint64_t part = outline_digest(item.json);
+        uint64_t part = synopsis_digest(item.json);
         digest = item.key ? digest + digest_named(item.key, part)
                           : digest_bytes(digest, &part, sizeof part);
     }
@@ -48,8 +48,8 @@ uint64_t outline_digest(const Json *value) {
 
 static void write_stub(JsonWriter *json, const Node *node) {
     json_begin_object(json, node->key, JSON_INLINE);
-    json_write_integer(json, OUTLINE_ITEMS, (int64_t)node_count(node));
-    json_write_string(json, OUTLINE_DIGEST, hash_label(outline_digest(node->json)).string);
+    json_write_integer(json, SYNOPSIS_ITEMS, (int64_t)node_count(node));
+    json_write_string(json, SYNOPSIS_DIGEST, hash_label(synopsis_digest(node->json)).string);
     json_end_object(json);
 }
 
@@ -63,7 +63,7 @@ static void write_abridged(JsonWriter *json, const Node *node, size_t most) {
     if (object || json_type(node->json) == JSON_ARRAY) {
         (object ? json_begin_object : json_begin_array)(json, node->key, JSON_INLINE);
         for (Node item = node_first(node); item.json && fits; item = node_next(&item)) {
-            if (!(before.depth == 1 && object && outline_omits(node->key, item.key)))
+            if (!(before.depth == 1 && object && synopsis_omits(node->key, item.key)))
                 write_abridged(json, &item, most);
             fits = json->text->length - start <= most;
         }
@@ -79,21 +79,21 @@ static void write_abridged(JsonWriter *json, const Node *node, size_t most) {
     write_stub(json, node);
 }
 
-static void write_root(const Json *root, size_t most, Text *outline) {
-    JsonWriter json = {.text = outline};
+static void write_root(const Json *root, size_t most, Text *synopsis) {
+    JsonWriter json = {.text = synopsis};
     json_begin_object(&json, NULL, JSON_INLINE);
     const Node node = {root};
     FOR_EACH_NODE (member, &node)
-        if (member.key && *member.key && !outline_omits("", member.key))
+        if (member.key && *member.key && !synopsis_omits("", member.key))
             write_abridged(&json, &member, most);
     json_end_object(&json);
 }
 
-void outline_scene(const Json *root, Text *outline) {
-    write_root(root, MOST_STRUCTURE_BYTES, outline);
+void synopsis_scene(const Json *root, Text *synopsis) {
+    write_root(root, MOST_STRUCTURE_BYTES, synopsis);
 }
 
-Status outline_wedge(const SceneFile *file, size_t wedge, Text *outline, Error *error) {
+Status synopsis_wedge(const SceneFile *file, size_t wedge, Text *synopsis, Error *error) {
     Text whole = {0};
     JsonDocument *document = NULL;
     scene_file_write_wedge(file, wedge, &(JsonWriter){.text = &whole}, NULL);
@@ -101,9 +101,9 @@ Status outline_wedge(const SceneFile *file, size_t wedge, Text *outline, Error *
     if (status == STATUS_OK)
         status = json_parse(whole.bytes, whole.length, "wedges", &document, error);
     if (status == STATUS_OK)
-        write_root(json_root(document), MOST_DATA_BYTES, outline);
+        write_root(json_root(document), MOST_DATA_BYTES, synopsis);
     json_destroy(document);
     text_free(&whole);
     TRY(status);
-    return text_check(outline, error);
+    return text_check(synopsis, error);
 }
