@@ -18,6 +18,8 @@ static void write_range(JsonWriter *json, const char *key, double start, double 
 static void write_geometry(const Listing *listing, const AlembicFacts *facts) {
     JsonWriter *json = listing->json;
     json_write_integer(json, "vertices", (int64_t)facts->vertex_count);
+    if (facts->most_vertices > facts->vertex_count)
+        json_write_integer(json, "most_vertices", (int64_t)facts->most_vertices);
     if (facts->part_name)
         json_write_integer(json, facts->part_name, (int64_t)facts->part_count);
     json_write_integer(json, "samples", (int64_t)facts->sample_count);

@@ -343,3 +343,10 @@ def test_many_frames_need_no_more_memory_than_few(plain_lodestone):
         return 1024 * int(subprocess.check_output(command, cwd=plain_lodestone.folder).split()[-1])
 
     assert peak(1000) < peak(10) + 4e6
+
+
+def test_info_gives_the_largest_count_of_points_that_begin_with_none(lodestone):
+    clouds = [np.zeros((count, 3)) for count in (0, 5, 2)]
+    lodestone.write("sparks.abc", abc.archive({"sparks": abc.points(clouds)}))
+    facts = lodestone("info", "sparks.abc", "--json").json["objects"]["/sparks"]
+    assert (facts["vertices"], facts["most_vertices"]) == (0, 5)

@@ -80,6 +80,7 @@ typedef struct AlembicFacts {
     double start, end;                 /* seconds; only if it has more than one */
     size_t attribute_count;
     Attribute attributes[FRAME_MAX_ATTRIBUTES];
+    uint64_t most_vertices; /* in any sample */
 } AlembicFacts;
 
 typedef void AlembicVisitor(void *context, const AlembicFacts *facts);

@@ -1,4 +1,4 @@
-/* What a file holds, from its index and the sizes of first samples. */
+/* What a file holds, from its index and the sizes of samples. */
 #include "formats/alembic/archive.h"
 
 #include <math.h>
@@ -12,6 +12,17 @@ static void note_samples(void *context, const Property *property) {
     facts->end = fmax(facts->end, sampling_time(property->sampling, property->sample_count - 1));
 }
 
+/* Particles often begin with none. */
+static Status count_most_vertices(FileReader *file, const Property *positions, uint64_t *most,
+                                  Error *error) {
+    for (uint32_t sample = positions->first_change; sample <= positions->last_change; sample++) {
+        uint64_t numbers;
+        TRY(property_count(file, positions, sample, &numbers, error));
+        *most = size_max(*most, numbers / 3);
+    }
+    return STATUS_OK;
+}
+
 static Status survey_geometry(const Alembic *archive, size_t object, AlembicFacts *facts,
                               Error *error) {
     const AlembicObject *objects = archive->objects.items;
@@ -22,6 +33,8 @@ static Status survey_geometry(const Alembic *archive, size_t object, AlembicFact
     TRY(property_count(file, &geometry->structure[STRUCTURE_COUNTS], 0, &facts->part_count, error));
     facts->hidden = objects[object].always_hidden;
     facts->vertex_count /= 3;
+    facts->most_vertices = facts->vertex_count;
+    TRY(count_most_vertices(file, &geometry->positions, &facts->most_vertices, error));
     if (schema->kind != SCHEMA_POINTS)
         facts->part_name = schema->kind == SCHEMA_MESH ? "faces" : "curves";
     for (int i = 0; i < STRUCTURE_COUNT; i++)
