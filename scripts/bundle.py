@@ -84,7 +84,6 @@ def fill(sdk: Path, tree: Path) -> None:
                 waiting.append(copy)
         # An RPATH, unlike a RUNPATH, comes before the LD_LIBRARY_PATH of a farm's other programs.
         path = "$ORIGIN/" + os.path.relpath(tree / LIBRARIES, binary.parent)
-        output_of("patchelf", "--remove-rpath", binary)
         output_of("patchelf", "--force-rpath", "--set-rpath", path, binary)
     add_licences(sdk, tree, bundled)
 

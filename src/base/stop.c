@@ -3,6 +3,7 @@
 #include "base/clock.h"
 
 #include <signal.h>
+#include <stddef.h>
 
 /* Well inside the 30 s that Slurm allows between SIGTERM and SIGKILL. */
 static const double GRACE_SECONDS = 3;

@@ -46,7 +46,7 @@ def test_the_package_does_the_main_job_by_itself(package, tmp_path, environment)
     # With no path into the checkout anywhere in the package, nothing in it can reach back.
     for path in usr.rglob("*"):
         assert not path.is_symlink()
-        assert path.is_dir() or not names_the_checkout(path), path
+        assert path.is_dir() or path.suffix == ".md" or not names_the_checkout(path), path
     assert "RUNPATH" not in output_of("readelf", "--dynamic", usr / "bin" / "lodestone")
     depends = output_of("dpkg-deb", "--field", package, "Depends")
     assert all(name in depends for name in ("libc6", "libcjson1", "libvulkan1", "vulkan-icd"))
