@@ -31,9 +31,12 @@ struct Patchwork {
  * has no locks, the work goes on without. */
 static Status take_lock(Patchwork *patchwork, Error *error) {
     struct stat opened, named;
-    if ((flock(patchwork->descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) ||
-        fstat(patchwork->descriptor, &opened) != 0 || stat(patchwork->partial, &named) != 0 ||
-        opened.st_ino != named.st_ino)
+    bool held = flock(patchwork->descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    bool found =
+        fstat(patchwork->descriptor, &opened) == 0 && stat(patchwork->partial, &named) == 0;
+    if (!found && errno != ENOENT)
+        return cannot_write(patchwork, error);
+    if (held || !found || opened.st_ino != named.st_ino)
         return error_set(error, STATUS_OUTPUT, "%s: another process is writing this file",
                          patchwork->path.string);
     patchwork->owned = true;

@@ -43,6 +43,7 @@ bool file_map_rows(FileMap *map, const FileEnds *ends, Text *header, RowLayout l
     uint64_t offset = header->length, bytes;
     bool same = !header->failed && header->length <= span_length(ends->head) &&
                 memcmp(text_string(header), ends->head.at, header->length) == 0;
+    map->starved = header->failed;
     text_free(header);
     if (!same || !size_multiply(map->info.count, row_layout_bytes(&layout), &bytes) ||
         bytes > ends->size || offset + bytes + trailer != ends->size)

@@ -23,6 +23,7 @@ struct FileMap {
     FrameInfo info; /* the count and the attributes */
     RowLayout layout;
     bool in_rows;                           /* or else each field is an array by itself */
+    bool starved;                           /* memory ran out, so the file may be ours after all */
     uint64_t offsets[FRAME_MAX_ATTRIBUTES]; /* of each field's first value */
     uint64_t
         leads[FRAME_MAX_ATTRIBUTES]; /* the eight bytes before each array, unless it is empty */

@@ -125,7 +125,7 @@ static Status scan_file(FrameSource *source, AttributeMask wanted, FrameVisitor 
 }
 
 /* The extension settles the matter between formats that are alike. */
-static void identify(FrameFile *file, const FileEnds *ends, const char *path) {
+static Status identify(FrameFile *file, const FileEnds *ends, const char *path, Error *error) {
     for (size_t i = 0; i < FORMAT_COUNT; i++) {
         const Format *format = FORMATS[i];
         FileMap map = {0};
@@ -134,7 +134,10 @@ static void identify(FrameFile *file, const FileEnds *ends, const char *path) {
             file->format = format;
             file->map = map;
         }
+        if (map.starved)
+            return error_memory(error);
     }
+    return STATUS_OK;
 }
 
 static Status check_leads(FrameFile *file, Error *error) {
@@ -155,7 +158,7 @@ static Status look(FrameFile *file, const char *path, Error *error) {
     FileEnds ends = {span_of(file->piece, end), span_of(file->piece + end, end), size};
     TRY(file_read_at(file->reader, 0, file->piece, end, error));
     TRY(file_read_at(file->reader, size - end, file->piece + end, end, error));
-    identify(file, &ends, path);
+    TRY(identify(file, &ends, path, error));
     file->source = (FrameSource){file->map.info, scan_file};
     return check_leads(file, error);
 }

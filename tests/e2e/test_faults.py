@@ -231,6 +231,18 @@ def test_a_conversion_fails_cleanly_and_resumes(lodestone, kind):
             assert contents(made) == whole
 
 
+@pytest.mark.parametrize("kind", ["memory", "file"])
+def test_no_failure_of_a_conversion_is_taken_for_another(lodestone, kind):
+    """Each call in turn, since a few once passed for a damaged frame or for a second writer."""
+    lodestone.program = PLAIN_BUILD / "tests" / "faults" / "lodestone-faults"
+    lodestone("run", "scene.json", "-o", "out", "--frames", 1)
+    arguments = ["convert", "out", "-o", "a.abc", "--force", "--frames", 1, "--threads", 1]
+    _, _, total = inject(lodestone, kind, 0, arguments)
+    results = [inject(lodestone, kind, number + 1, arguments)[0] for number in range(total)]
+    messages = [result.json["error"]["message"] for result in results if result.code != 0]
+    assert messages and not [each for each in messages if KINDS[kind][1] not in each]
+
+
 def test_an_update_that_explains_itself_fails_cleanly(lodestone):
     lodestone.write("scene.json", SCENE | {"wedges": {"field.strength": [2]}})
     lodestone("check", "scene.json", "--update")
