@@ -65,9 +65,14 @@ const char *patchwork_partial_path(const Patchwork *patchwork) {
     return patchwork->partial;
 }
 
+/* ext4 puts a file on the disk when it is closed if it was ever cut to nothing, even from nothing.
+ */
 Status patchwork_resize(Patchwork *patchwork, uint64_t size, Error *error) {
-    return ftruncate(patchwork->descriptor, (off_t)size) == 0 ? STATUS_OK
-                                                              : cannot_write(patchwork, error);
+    struct stat found;
+    if (fstat(patchwork->descriptor, &found) != 0 ||
+        ((uint64_t)found.st_size != size && ftruncate(patchwork->descriptor, (off_t)size) != 0))
+        return cannot_write(patchwork, error);
+    return STATUS_OK;
 }
 
 static Status write_at(Patchwork *patchwork, uint64_t offset, const void *bytes, size_t size,
