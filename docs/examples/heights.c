@@ -28,7 +28,8 @@ int main(int count, char **arguments) {
     LodestoneScene *scene = NULL;
     LodestoneDevice *device = NULL;
     LodestoneSimulation *simulation = NULL;
-    LodestoneStatus status = lodestone_scene_load(arguments[1], NULL, (const char **)arguments + 2, -1, &scene, &call);
+    LodestoneStatus status =
+        lodestone_scene_load(arguments[1], NULL, (const char **)arguments + 2, -1, &scene, &call);
     if (status == LODESTONE_OK)
         status = lodestone_device_open(NULL, false, 0, &device, &call);
     if (status == LODESTONE_OK)

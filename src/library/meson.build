@@ -30,7 +30,7 @@ if get_option('tests')
   executable(
     'heights',
     '../../docs/examples/heights.c',
-    objects: shared.extract_all_objects(recursive: false),
+    objects: shared.extract_objects(public_sources),
     include_directories: public_includes,
     dependencies: library_dependency,
   )
