@@ -16,7 +16,8 @@ def scale(bench: Bench) -> None:
             f"{name} device memory", run.report["device_bytes"] / problem.particles, "B each"
         )
         bench.record(f"{name} staging", run.report["staging_bytes"] / 1e6, "MB")
-        bench.record(f"{name} host memory", run.peak_bytes / 1e6, "MB")
+        if run.peak_bytes:  # a short run ends before the first poll
+            bench.record(f"{name} host memory", run.peak_bytes / 1e6, "MB")
         bench.record(f"{name} whole process", run.seconds, "s")
 
 
