@@ -4,6 +4,7 @@ import ctypes
 import operator
 import os
 from collections.abc import Iterator
+from pathlib import Path
 from typing import SupportsIndex
 
 from ._library import Handle, encode, library
@@ -15,6 +16,7 @@ class Bake:
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = os.fspath(path)
+        self._place = Path(path).absolute()
         self._handle = Handle("bake_close")
         self._handle.make("bake_open", encode(path))
         count = ctypes.c_size_t()
@@ -39,6 +41,10 @@ class Bake:
 
     def __len__(self) -> int:
         return len(self.frames)
+
+    def __reduce__(self) -> tuple[type["Bake"], tuple[Path]]:
+        """A copy, in this process or another, opens the bake again."""
+        return Bake, (self._place,)
 
     def __repr__(self) -> str:
         return f"<Bake {self.path!r}: {len(self)} frames>"

@@ -3,6 +3,7 @@
 import gc
 import importlib
 import json
+import pickle
 import subprocess
 import sys
 import textwrap
@@ -110,6 +111,15 @@ def test_a_bake_is_read_in_any_format(ls, plain_lodestone):
     del bake
     gc.collect()
     assert_array_equal(positions, baked[5]["P"])
+
+
+def test_a_pickled_bake_opens_again_from_another_folder(ls, plain_lodestone, monkeypatch):
+    baked = plain_lodestone.bake(SMALL)
+    monkeypatch.chdir(plain_lodestone.folder)
+    bake = ls.open("bake1")
+    monkeypatch.chdir("bake1")
+    assert_same(pickle.loads(pickle.dumps(bake)), baked)
+    assert_same([pickle.loads(pickle.dumps(frame)) for frame in bake], baked)
 
 
 def test_settings_and_wedges_are_those_of_the_command(ls, plain_lodestone):
