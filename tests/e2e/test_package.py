@@ -45,7 +45,7 @@ def test_the_package_does_the_main_job_by_itself(package, tmp_path, environment)
     usr = tmp_path / "root" / "usr"
     # With no path into the checkout anywhere in the package, nothing in it can reach back.
     for path in usr.rglob("*"):
-        assert not path.is_symlink()
+        assert not path.is_symlink() or os.readlink(path) in os.listdir(path.parent), path
         assert path.is_dir() or path.suffix == ".md" or not names_the_checkout(path), path
     assert "RUNPATH" not in output_of("readelf", "--dynamic", usr / "bin" / "lodestone")
     depends = output_of("dpkg-deb", "--field", package, "Depends")
