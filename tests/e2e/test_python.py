@@ -248,6 +248,7 @@ def test_a_checkout_reads_volumes_through_its_modules(plain_lodestone):
 def test_ctrl_c_stops_a_frame_that_is_far_off_and_other_threads_run(plain_lodestone):
     script = """
         import os, signal, threading, time
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
         scene = SMALL | {"time": {"frames": 4001, "substeps": 4}, "output": {"frames": 4000}}
         (whole,) = ls.Simulation(scene)
         simulation, stops = ls.Simulation(scene), 0
