@@ -261,7 +261,9 @@ def test_every_vulkan_call_that_can_fail_is_among_the_faults():
     used = {
         name
         for path in (ROOT / "src" / "gpu").glob("*.c")
-        for name in re.findall(r"(?:vulkan_check\(|result =)\s*(vk\w+)", path.read_text())
+        for name in re.findall(
+            r"(?:vulkan_check\(|result =)\s*[\w.>-]*?\b(vk[A-Z]\w+)", path.read_text()
+        )
     }
     wrapped = re.findall(r"CALL\((vk\w+)", (ROOT / "tests" / "faults" / "vulkan.c").read_text())
     assert len(used) > 20 and not used - set(wrapped)
