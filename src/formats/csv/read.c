@@ -151,7 +151,7 @@ static void name_colors(CsvReader *reader, size_t after) {
         !may_be_colors(reader->columns + first, reader->table.rows, !wanted))
         return;
     for (size_t i = 0; wanted && i < 3; i++)
-        reader->columns[first + i].name = span_of("rgb" + i, 1);
+        reader->columns[first + i].name = span_of(&"rgb"[i], 1);
     if (!wanted)
         remarks_doubt(&reader->table.remarks, "Cd",
                       "%s: columns %zu to %zu may be a colour, and are not read as one; give the "
