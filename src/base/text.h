@@ -37,6 +37,13 @@ static inline bool text_starts_with(const char *string, const char *prefix) {
     return strncmp(string, prefix, strlen(prefix)) == 0;
 }
 
+/* `words` ends with null. A null `word` is among none. */
+static inline bool text_is_among(const char *word, const char *const *words) {
+    while (*words && !(word && strcmp(word, *words) == 0))
+        words++;
+    return *words != NULL;
+}
+
 /* What follows `prefix`, or all of `string` if it does not start with that. */
 static inline const char *text_skip_prefix(const char *string, const char *prefix) {
     return text_starts_with(string, prefix) ? string + strlen(prefix) : string;

@@ -15,7 +15,7 @@ Status cli_task_read_threads(const Cli *cli, size_t *threads, Error *error) {
     return STATUS_OK;
 }
 
-Status cli_task_read_flags(const Cli *cli, TaskFlags *flags, Error *error) {
+static Status read_flags(const Cli *cli, TaskFlags *flags, Error *error) {
     const char *frames = cli_string(cli, "frames");
     *flags = (TaskFlags){.directory = cli_string(cli, "output"),
                          .frames = frames ? &flags->storage : NULL,
@@ -25,6 +25,15 @@ Status cli_task_read_flags(const Cli *cli, TaskFlags *flags, Error *error) {
     if (frames && frame_list_parse(&flags->storage, frames, error) != STATUS_OK)
         return error_prefix(error, "--frames: ");
     return cli_task_read_threads(cli, &flags->threads, error);
+}
+
+Status cli_task_run(Cli *cli, TaskCommand *command, Error *error) {
+    TaskFlags flags;
+    Status status = read_flags(cli, &flags, error);
+    if (status == STATUS_OK)
+        status = command(cli, &flags, error);
+    frame_list_free(&flags.storage);
+    return status;
 }
 
 void cli_task_write_totals(JsonWriter *json, const char *directory, const TaskTotals *totals) {

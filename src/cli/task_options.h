@@ -22,10 +22,13 @@ typedef struct TaskFlags {
     TaskMode mode;
     bool sync;
     size_t threads;
-    FrameList storage; /* free this afterwards, whatever the result */
+    FrameList storage; /* of `frames` */
 } TaskFlags;
 
-Status cli_task_read_flags(const Cli *cli, TaskFlags *flags, Error *error);
+typedef Status TaskCommand(Cli *cli, const TaskFlags *flags, Error *error);
+
+/* Reads the flags, which last as long as the command runs. */
+Status cli_task_run(Cli *cli, TaskCommand *command, Error *error);
 Status cli_task_read_threads(const Cli *cli, size_t *threads, Error *error);
 
 /* What a task did, as members of the open JSON object. `directory` may be null. */

@@ -165,7 +165,6 @@ void golden_write_head(const Golden *golden, JsonWriter *json) {
     json_write_string(json, "driver_version", golden->driver_version);
 }
 
-/* A key a line, and an item a line in lists of objects. */
 static void write_synopsis(const Text *synopsis, JsonLayout layout, JsonWriter *json,
                            const char *key) {
     JsonDocument *document;
@@ -175,18 +174,7 @@ static void write_synopsis(const Text *synopsis, JsonLayout layout, JsonWriter *
         json->text->failed = true;
         return;
     }
-    json_begin_object(json, key, layout);
-    for (const Json *member = json_first(json_root(document)); member; member = json_next(member)) {
-        if (json_type(member) != JSON_ARRAY || json_type(json_first(member)) != JSON_OBJECT) {
-            json_write_value(json, json_key(member), member);
-            continue;
-        }
-        json_begin_array(json, json_key(member), layout);
-        for (const Json *item = json_first(member); item; item = json_next(item))
-            json_write_value(json, NULL, item);
-        json_end_array(json);
-    }
-    json_end_object(json);
+    json_write_object(json, key, json_root(document), layout);
     json_destroy(document);
 }
 

@@ -176,25 +176,18 @@ static uint64_t digest_output(const BakeDescription *description, bool listed) {
     return scene_output_digest(&output);
 }
 
-static FingerprintPart *find_part(Fingerprint *fingerprint, const char *name) {
-    for (size_t i = 0; i < fingerprint->count; i++)
-        if (strcmp(fingerprint->parts[i].name, name) == 0)
-            return &fingerprint->parts[i];
-    return NULL;
-}
-
 /* The result gets the fingerprint of a run with its output, so that such a run can add to it. If
  * its frames may differ from that run's, one more part keeps the two apart. */
 static void update_fingerprint(Conversion *conversion, bool faithful) {
     const BakeDescription *source = bake_description(conversion->source);
     Fingerprint *fingerprint = &conversion->description.fingerprint;
     bool listed = conversion->options->changes.attributes != NULL;
-    FingerprintPart *part = find_part(fingerprint, "scene.output");
+    FingerprintPart *part = (FingerprintPart *)fingerprint_find(fingerprint, "scene.output");
     if (part) {
         uint64_t attributes = listed ? 0 : part->hash - digest_output(source, false);
         part->hash = digest_output(&conversion->description, listed) + attributes;
     }
-    part = find_part(fingerprint, BAKE_PART_CONVERTED);
+    part = (FingerprintPart *)fingerprint_find(fingerprint, BAKE_PART_CONVERTED);
     if (part)
         part->hash = source->id;
     else if (!faithful && fingerprint->count < FINGERPRINT_MAX_PARTS)

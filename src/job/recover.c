@@ -6,39 +6,22 @@
 #include "program/program.h"
 #include "scene/load.h"
 
-/* A line for each key, and for each object of a list. */
-static void write_scene(const Json *scene, JsonWriter *json) {
-    json_begin_object(json, NULL, JSON_LINES);
-    for (const Json *member = json_first(scene); member; member = json_next(member)) {
-        if (json_type(member) != JSON_ARRAY || json_type(json_first(member)) != JSON_OBJECT) {
-            json_write_value(json, json_key(member), member);
-            continue;
-        }
-        json_begin_array(json, json_key(member), JSON_LINES);
-        for (const Json *item = json_first(member); item; item = json_next(item))
-            json_write_value(json, NULL, item);
-        json_end_array(json);
-    }
-    json_end_object(json);
-}
-
 Status recover_scene(const Bake *bake, const Reporter *reporter, Text *text, Error *error) {
     JsonDocument *kept;
     TRY(kept_load(bake, reporter, &kept, error));
     if (!kept)
         return error_set(error, STATUS_INVALID, "%s: " KEPT_ABSENT, bake_directory(bake));
-    write_scene(json_member(json_root(kept), "resolved"), &(JsonWriter){.text = text});
+    json_write_object(&(JsonWriter){.text = text}, NULL, json_member(json_root(kept), "resolved"),
+                      JSON_LINES);
     json_destroy(kept);
     return text_check(text, error);
 }
 
 /* A converted bake's output is not its scene's, and changes no particle. */
 static Fingerprint without_output(const Fingerprint *whole) {
-    Fingerprint rest = {0};
-    for (size_t i = 0; i < whole->count; i++)
-        if (strcmp(whole->parts[i].name, "scene.output") != 0 &&
-            strcmp(whole->parts[i].name, BAKE_PART_CONVERTED) != 0)
-            rest.parts[rest.count++] = whole->parts[i];
+    Fingerprint rest = *whole;
+    fingerprint_forget(&rest, "scene.output");
+    fingerprint_forget(&rest, BAKE_PART_CONVERTED);
     return rest;
 }
 

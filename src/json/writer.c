@@ -154,3 +154,18 @@ void json_write_value(JsonWriter *json, const char *key, const Json *value) {
         json_write_string(json, key, json_string(value));
     }
 }
+
+void json_write_object(JsonWriter *json, const char *key, const Json *object, JsonLayout layout) {
+    json_begin_object(json, key, layout);
+    for (const Json *member = json_first(object); member; member = json_next(member)) {
+        if (json_type(member) != JSON_ARRAY || json_type(json_first(member)) != JSON_OBJECT) {
+            json_write_value(json, json_key(member), member);
+            continue;
+        }
+        json_begin_array(json, json_key(member), layout);
+        for (const Json *item = json_first(member); item; item = json_next(item))
+            json_write_value(json, NULL, item);
+        json_end_array(json);
+    }
+    json_end_object(json);
+}

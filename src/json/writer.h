@@ -30,3 +30,6 @@ void json_write_bool(JsonWriter *json, const char *key, bool value);
 
 /* A value that was read, with all that it holds, on one line. */
 void json_write_value(JsonWriter *json, const char *key, const Json *value);
+
+/* The same for an object. JSON_LINES gives a line to each key, and to each object of a list. */
+void json_write_object(JsonWriter *json, const char *key, const Json *object, JsonLayout layout);

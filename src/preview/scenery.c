@@ -13,14 +13,8 @@ typedef struct List {
     bool (*needs)(const Json *item, const char *key);
 } List;
 
-static bool is_among(const char *word, const char *const *words) {
-    while (*words && !(word && strcmp(word, *words) == 0))
-        words++;
-    return *words != NULL;
-}
-
 static bool has_type(const Json *item, const char *type) {
-    return is_among(json_string(json_member(item, "type")), (const char *[]){type, NULL});
+    return text_is_among(json_string(json_member(item, "type")), (const char *[]){type, NULL});
 }
 
 static bool has_mesh(const Json *item) {
@@ -43,7 +37,8 @@ static bool source_needs(const Json *item, const char *key) {
                                        "at",      "from",         "until",
                                        "inherit", "normal_speed", "inherit_velocity",
                                        NULL};
-    return is_among(key, KEYS) || (strcmp(key, "attributes") == 0 && json_member(item, "inherit"));
+    return text_is_among(key, KEYS) ||
+           (strcmp(key, "attributes") == 0 && json_member(item, "inherit"));
 }
 
 static const List LISTS[] = {

@@ -12,18 +12,12 @@ enum {
     MOST_DEPTH = 16,
 };
 
-static bool is_among(const char *key, const char *const *keys) {
-    while (*keys && strcmp(*keys, key) != 0)
-        keys++;
-    return *keys != NULL;
-}
-
 bool synopsis_omits(const char *parent, const char *key) {
     static const char *const IDLE[] = {"version", "wedges", "check", "max_particles", NULL};
     static const char *const PINNED[] = {"attributes", "frames", "keep", NULL};
     if (!*parent)
-        return is_among(key, IDLE);
-    return strcmp(parent, "output") == 0 && !is_among(key, PINNED);
+        return text_is_among(key, IDLE);
+    return strcmp(parent, "output") == 0 && !text_is_among(key, PINNED);
 }
 
 /* Goldens store these, so they must stay as they are. */

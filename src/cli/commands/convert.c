@@ -46,12 +46,7 @@ static Status convert_with(Cli *cli, const TaskFlags *flags, Error *error) {
 }
 
 static Status run(Cli *cli, Error *error) {
-    TaskFlags flags;
-    Status status = cli_task_read_flags(cli, &flags, error);
-    if (status == STATUS_OK)
-        status = convert_with(cli, &flags, error);
-    frame_list_free(&flags.storage);
-    return status;
+    return cli_task_run(cli, convert_with, error);
 }
 
 static const Option OPTIONS[] = {

@@ -1,4 +1,5 @@
 /* An image in memory, from any of the decoders. */
+#include "base/gzip.h"
 #include "base/memory.h"
 #include "formats/voxels/parts.h"
 
@@ -11,7 +12,7 @@ static const struct {
 
 static size_t find_kind(const char *path) {
     size_t kind = 0;
-    while (kind < COUNT_OF(KINDS) && !voxels_has_extension(path, KINDS[kind].extension))
+    while (kind < COUNT_OF(KINDS) && !gzip_has_extension(path, KINDS[kind].extension))
         kind++;
     return kind;
 }

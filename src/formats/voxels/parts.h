@@ -104,7 +104,6 @@ extern const ImageModule PNG_DECODER;
 
 /* read.c */
 Status voxels_load_file(const char *path, Text *file, Error *error);
-bool voxels_has_extension(const char *path, const char *extension);
 Status voxels_read_dense(const char *bytes, size_t size, const char *path, GridSink *sink,
                          Error *error);
 

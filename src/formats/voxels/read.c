@@ -7,10 +7,6 @@
 
 static const uint64_t MOST_FILE_BYTES = (uint64_t)8 << 30;
 
-bool voxels_has_extension(const char *path, const char *extension) {
-    return gzip_has_extension(path, extension);
-}
-
 Status voxels_load_module(const char *name, const void **module, Error *error) {
     TRY(module_load(name, MODULE_SYMBOL, module, error));
     if (*(const unsigned *)*module != MODULE_VERSION)
@@ -26,9 +22,9 @@ Status voxels_module_failure(const char *format, const char *message, Error *err
 
 /* An OpenVDB file is only opened, since its module reads it in pieces. */
 Status voxels_load_file(const char *path, Text *file, Error *error) {
-    if (!voxels_has_extension(path, "vdb")) {
+    if (!gzip_has_extension(path, "vdb")) {
         TRY(gzip_read(path, MOST_FILE_BYTES, file, error));
-        return voxels_has_extension(path, "fga") ? unicode_normalize(file, path, error) : STATUS_OK;
+        return gzip_has_extension(path, "fga") ? unicode_normalize(file, path, error) : STATUS_OK;
     }
     FileReader *reader;
     TRY(file_open(path, &reader, error));
@@ -38,8 +34,8 @@ Status voxels_load_file(const char *path, Text *file, Error *error) {
 
 Status voxels_read_dense(const char *bytes, size_t size, const char *path, GridSink *sink,
                          Error *error) {
-    return (voxels_has_extension(path, "fga") ? dense_read_fga : dense_read_npy)(bytes, size, sink,
-                                                                                 error);
+    return (gzip_has_extension(path, "fga") ? dense_read_fga : dense_read_npy)(bytes, size, sink,
+                                                                               error);
 }
 
 static Status check_kind(const char *path, const VoxelRequest *request, Error *error) {
@@ -49,9 +45,9 @@ static Status check_kind(const char *path, const VoxelRequest *request, Error *e
         [VOXELS_DENSITY] = "a volume is a .vdb or .npy file",
         [VOXELS_PICTURE] = "an image is a .png, .jpg or .exr file"};
     VoxelUse use = request->use;
-    bool vdb = voxels_has_extension(path, "vdb");
-    bool grid = vdb || voxels_has_extension(path, "npy") ||
-                (use != VOXELS_DENSITY && voxels_has_extension(path, "fga"));
+    bool vdb = gzip_has_extension(path, "vdb");
+    bool grid = vdb || gzip_has_extension(path, "npy") ||
+                (use != VOXELS_DENSITY && gzip_has_extension(path, "fga"));
     bool takes_images = use == VOXELS_TEXTURE || use == VOXELS_PICTURE;
     if (voxels_is_image(path) ? !takes_images : !grid || use == VOXELS_PICTURE)
         return error_set(error, STATUS_INVALID, "%s: %s", path, WANTED[use]);
@@ -83,7 +79,7 @@ static Status pour_vdb(const char *path, GridPacker *packer, Error *error) {
 static Status parse_grid(const char *bytes, size_t size, const char *path,
                          const VoxelRequest *request, Voxels *voxels, Error *error) {
     GridPacker packer = grid_packer(request, error);
-    Status status = voxels_has_extension(path, "vdb")
+    Status status = gzip_has_extension(path, "vdb")
                         ? pour_vdb(path, &packer, error)
                         : voxels_read_dense(bytes, size, path, &packer.sink, error);
     if (status == STATUS_OK)

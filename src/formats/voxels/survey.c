@@ -81,7 +81,7 @@ static Status survey_image(const Text *file, const char *path, VoxelSurvey *surv
 static Status survey_file(const Text *file, const char *path, VoxelSurveyor *surveyor,
                           void *context, Error *error) {
     Tally tally = {{begin, add}, {""}};
-    if (voxels_has_extension(path, "vdb"))
+    if (gzip_has_extension(path, "vdb"))
         return survey_vdb(path, surveyor, context, error);
     TRY(voxels_is_image(path)
             ? survey_image(file, path, &tally.survey, error)
@@ -109,7 +109,7 @@ static bool is_npy_grid(const char *path) {
 }
 
 bool voxels_recognize(const char *path) {
-    return voxels_is_image(path) || voxels_has_extension(path, "vdb") ||
-           voxels_has_extension(path, "fga") ||
-           (voxels_has_extension(path, "npy") && is_npy_grid(path));
+    return voxels_is_image(path) || gzip_has_extension(path, "vdb") ||
+           gzip_has_extension(path, "fga") ||
+           (gzip_has_extension(path, "npy") && is_npy_grid(path));
 }
