@@ -85,7 +85,6 @@ static Status list_all_shards(const char *directory, FolderList *list, Error *er
     return status;
 }
 
-/* Gives null if there is no index. Destroy the document in any case. */
 Status family_load_index(const char *directory, JsonDocument **document, const Json **wedges,
                          Error *error) {
     *document = NULL;

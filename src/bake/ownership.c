@@ -32,18 +32,18 @@ static Status refuse_if_present(void *context, const char *path, Error *error) {
                      path);
 }
 
-static Status survey_entry(void *context, const char *name, Error *error) {
-    const OwnerSearch *survey = context;
+static Status refuse_if_foreign(void *context, const char *name, Error *error) {
+    const OwnerSearch *search = context;
     bool matches;
     int32_t frame;
-    TRY(description_match_file(survey->description, name, &matches, &frame, error));
-    if (!matches || (survey->existing && owns_frame(survey->existing, frame)))
+    TRY(description_match_file(search->description, name, &matches, &frame, error));
+    if (!matches || (search->existing && owns_frame(search->existing, frame)))
         return STATUS_OK;
     /* Beyond the expected frames, an earlier attempt may have left a file without a record. The
      * writer tells that from a stranger's by its bytes. */
-    bool written = frame_list_contains(&survey->description->frames, frame) ||
-                   (!survey->existing && frame_list_contains(survey->asked, frame));
-    return written ? refuse_if_present(NULL, folder_path(survey->directory, name).string, error)
+    bool written = frame_list_contains(&search->description->frames, frame) ||
+                   (!search->existing && frame_list_contains(search->asked, frame));
+    return written ? refuse_if_present(NULL, folder_path(search->directory, name).string, error)
                    : STATUS_OK;
 }
 
@@ -57,7 +57,7 @@ Status ownership_check(const char *directory, const Bake *existing,
         return STATUS_OK;
     if (!existing)
         TRY(manifest_visit_companions(directory, description, refuse_if_present, NULL, error));
-    return directory_list(directory, survey_entry,
+    return directory_list(directory, refuse_if_foreign,
                           &(OwnerSearch){directory, existing, description, asked}, error);
 }
 

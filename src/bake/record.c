@@ -68,7 +68,7 @@ static bool read_diagnostics(const Json *object, Diagnostics *diagnostics) {
            read_vector(json_member(object, "angular_momentum"), diagnostics->angular_momentum);
 }
 
-static bool read_summary(const Json *object, const FrameInfo *layout, BakeRecord *record) {
+static bool read_facts(const Json *object, const FrameInfo *layout, BakeRecord *record) {
     int64_t number, count;
     if (!json_integer(json_member(object, "number"), INT32_MIN, INT32_MAX, &number) ||
         !json_integer(json_member(object, "count"), 0, INT32_MAX, &count))
@@ -99,7 +99,7 @@ static bool read_file(const Json *object, BakeFile *file) {
 Status record_read(const Json *object, const char *place, const BakeDescription *description,
                    BakeRecord *record, Error *error) {
     *record = (BakeRecord){0};
-    bool sound = read_summary(object, &description->output.layout, record);
+    bool sound = read_facts(object, &description->output.layout, record);
     const Json *file = json_first(json_member(object, "files"));
     for (size_t i = 0; sound && i < description->output.format_count; i++) {
         TRY(description_name_file(description, record->number, i, &record->files[i].name, error));

@@ -73,65 +73,65 @@ typedef struct CleanUp {
 } CleanUp;
 
 /* Hosts' clocks disagree, so ages are measured on the file server's, which a new file shows. */
-static Status read_server_clock(CleanUp *sweep, Error *error) {
-    FolderPath probe = temporary_path(sweep->lease, NULL);
+static Status read_server_clock(CleanUp *cleanup, Error *error) {
+    FolderPath probe = temporary_path(cleanup->lease, NULL);
     Draft *draft;
     TRY(draft_open(&(DraftOptions){probe.string, probe.string}, &draft, error));
     FileFacts facts;
     Status status = file_examine(probe.string, &facts, error);
     draft_destroy(draft);
-    sweep->now = facts.modified;
+    cleanup->now = facts.modified;
     return status;
 }
 
-static Status judge_by_age(CleanUp *sweep, const TemporaryName *name, const char *path,
+static Status judge_by_age(CleanUp *cleanup, const TemporaryName *name, const char *path,
                            bool *abandoned, Error *error) {
-    bool recorded = name->for_frame && sweep->bake && bake_has_frame(sweep->bake, name->frame);
-    if (!recorded && (name->for_frame || !sweep->complete))
+    bool recorded = name->for_frame && cleanup->bake && bake_has_frame(cleanup->bake, name->frame);
+    if (!recorded && (name->for_frame || !cleanup->complete))
         return STATUS_OK;
-    if (sweep->now == 0)
-        TRY(read_server_clock(sweep, error));
+    if (cleanup->now == 0)
+        TRY(read_server_clock(cleanup, error));
     FileFacts facts;
     TRY(file_examine(path, &facts, error));
-    *abandoned = facts.kind == FILE_REGULAR && sweep->now - facts.modified > ABANDONED_SECONDS;
+    *abandoned = facts.kind == FILE_REGULAR && cleanup->now - facts.modified > ABANDONED_SECONDS;
     return STATUS_OK;
 }
 
 static Status sweep_file(void *context, const char *name, Error *error) {
-    CleanUp *sweep = context;
+    CleanUp *cleanup = context;
     TemporaryName parsed;
     if (!parse_name(name, &parsed))
         return STATUS_OK;
-    FolderPath path = folder_path(sweep->folder, name);
+    FolderPath path = folder_path(cleanup->folder, name);
     ProcessFate fate = process_fate(&parsed.owner);
     bool abandoned = fate == PROCESS_DEAD;
     if (fate == PROCESS_UNKNOWN)
-        TRY(judge_by_age(sweep, &parsed, path.string, &abandoned, error));
-    sweep->others |= !abandoned;
+        TRY(judge_by_age(cleanup, &parsed, path.string, &abandoned, error));
+    cleanup->others |= !abandoned;
     return abandoned ? directory_remove_entry(path.string, error) : STATUS_OK;
 }
 
 /* A holder on another host may be alive however long it has been silent, so its lease stays. */
 static Status sweep_entry(void *context, const char *name, Error *error) {
-    CleanUp *sweep = context;
+    CleanUp *cleanup = context;
     ProcessMark holder;
     if (!lease_parse_name(name, &holder))
-        return sweep_file(sweep, name, error);
-    const char *outer = sweep->folder;
+        return sweep_file(cleanup, name, error);
+    const char *outer = cleanup->folder;
     FolderPath folder = folder_path(outer, name);
     if (process_fate(&holder) == PROCESS_DEAD)
         return lease_revoke(folder.string, error);
-    sweep->folder = folder.string;
-    Status status = directory_list(folder.string, sweep_file, sweep, error);
-    sweep->folder = outer;
+    cleanup->folder = folder.string;
+    Status status = directory_list(folder.string, sweep_file, cleanup, error);
+    cleanup->folder = outer;
     return status;
 }
 
 Status temporary_sweep(const Lease *lease, const Bake *bake, bool complete, bool *others,
                        Error *error) {
     FolderPath folder = folder_path(lease->bake.string, FOLDER_TEMPORARY);
-    CleanUp sweep = {lease, folder.string, bake, complete};
-    Status status = directory_list(folder.string, sweep_entry, &sweep, error);
-    *others = sweep.others;
+    CleanUp cleanup = {lease, folder.string, bake, complete};
+    Status status = directory_list(folder.string, sweep_entry, &cleanup, error);
+    *others = cleanup.others;
     return status;
 }

@@ -25,8 +25,7 @@ static const struct {
     {OPTIONS_DEVICE,
      {"device", "INDEX|NAME",
       "The device to use, by index, part of its name, UUID or PCI address (default: "
-      "LODESTONE_DEVICE, else the job's or the best "
-      "GPU, else the CPU)"}},
+      "LODESTONE_DEVICE, else the job's or the best GPU, else the CPU)"}},
     {OPTIONS_DEVICE, {"require-gpu", NULL, "Fail rather than run on the CPU"}},
     {OPTIONS_DEVICE,
      {"timeout", "SECONDS",

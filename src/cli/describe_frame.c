@@ -33,22 +33,23 @@ static void spread_over(Spread *total, AttributeType type, const void *column, u
 
 static Status survey_block(void *context, const FrameBlock *block, Error *error) {
     (void)error;
-    FrameStatistics *survey = context;
-    for (size_t i = 0; i < survey->info.attribute_count; i++)
-        for (unsigned c = 0; c < ATTRIBUTE_TYPES[survey->info.attributes[i].type].components; c++)
-            spread_over(&survey->spreads[i][c], survey->info.attributes[i].type, block->columns[i],
-                        c, block->rows);
+    FrameStatistics *statistics = context;
+    for (size_t i = 0; i < statistics->info.attribute_count; i++)
+        for (unsigned c = 0; c < ATTRIBUTE_TYPES[statistics->info.attributes[i].type].components;
+             c++)
+            spread_over(&statistics->spreads[i][c], statistics->info.attributes[i].type,
+                        block->columns[i], c, block->rows);
     return STATUS_OK;
 }
 
-static Status survey_frame(FrameSource *source, FrameStatistics *survey, Error *error) {
-    survey->info = source->info;
+static Status survey_frame(FrameSource *source, FrameStatistics *statistics, Error *error) {
+    statistics->info = source->info;
     for (size_t i = 0; i < FRAME_MAX_ATTRIBUTES; i++)
         for (unsigned c = 0; c < 4; c++)
-            survey->spreads[i][c] = (Spread){INFINITY, -INFINITY};
-    source = view_digest(&survey->view, source);
-    TRY(source->scan(source, frame_mask_all(&source->info), survey_block, survey, error));
-    return view_digest_finish(&survey->view, survey->digests, error);
+            statistics->spreads[i][c] = (Spread){INFINITY, -INFINITY};
+    source = view_digest(&statistics->view, source);
+    TRY(source->scan(source, frame_mask_all(&source->info), survey_block, statistics, error));
+    return view_digest_finish(&statistics->view, statistics->digests, error);
 }
 
 static void write_components(JsonWriter *json, const char *key, AttributeType type,
@@ -63,16 +64,16 @@ static void write_components(JsonWriter *json, const char *key, AttributeType ty
     json_end_array(json);
 }
 
-static void write_attribute(const FrameStatistics *survey, size_t index, JsonWriter *json) {
-    const Attribute *attribute = &survey->info.attributes[index];
+static void write_attribute(const FrameStatistics *statistics, size_t index, JsonWriter *json) {
+    const Attribute *attribute = &statistics->info.attributes[index];
     const AttributeTypeInfo *type = &ATTRIBUTE_TYPES[attribute->type];
-    uint64_t rows = survey->info.count;
+    uint64_t rows = statistics->info.count;
     double least[4] = {0};
     double most[4] = {0};
     double mean[4] = {0};
     uint64_t not_finite = 0;
     for (unsigned i = 0; i < type->components; i++) {
-        Spread spread = survey->spreads[index][i];
+        Spread spread = statistics->spreads[index][i];
         least[i] = spread.least;
         most[i] = spread.most;
         mean[i] = spread.count > 0 ? spread.sum / (double)spread.count : NAN;
@@ -84,7 +85,7 @@ static void write_attribute(const FrameStatistics *survey, size_t index, JsonWri
     write_components(json, "max", attribute->type, most);
     write_components(json, "mean", attribute->type, mean);
     json_write_integer(json, "not_finite", (int64_t)not_finite);
-    field_write_hash(json, "digest", survey->digests[index]);
+    field_write_hash(json, "digest", statistics->digests[index]);
     json_end_object(json);
 }
 
@@ -103,8 +104,8 @@ static void warn_of_remarks(const Cli *cli, const char *path, const Frame *frame
 
 static Status describe_frame(FrameSource *source, const Format *format, JsonWriter *json,
                              Error *error) {
-    FrameStatistics survey;
-    TRY(survey_frame(source, &survey, error));
+    FrameStatistics statistics;
+    TRY(survey_frame(source, &statistics, error));
     const FrameInfo *info = &source->info;
     json_write_string(json, "kind", "frame");
     json_write_string(json, "format", format->name);
@@ -112,7 +113,7 @@ static Status describe_frame(FrameSource *source, const Format *format, JsonWrit
     field_write_bounds(json, "bounds", &info->bounds, info);
     json_begin_object(json, "attributes", JSON_LINES);
     for (size_t i = 0; i < info->attribute_count; i++)
-        write_attribute(&survey, i, json);
+        write_attribute(&statistics, i, json);
     json_end_object(json);
     return STATUS_OK;
 }

@@ -38,7 +38,7 @@ static int percent_of(const Progress *progress) {
     return (int)size_min((uint64_t)(100.0 * (double)progress->done / (double)progress->total), 99);
 }
 
-/* "12/240 frames, 31.5/s, 0:07 left" */
+/* "12/240 frames, 31.5/s, 0:00:07 left" */
 static void describe(const Meter *meter, const Progress *progress, char *line, size_t capacity) {
     double elapsed = clock_seconds() - meter->started;
     double rate = elapsed > 0 ? (double)(progress->done - meter->first_done) / elapsed : 0;

@@ -17,8 +17,7 @@ typedef struct CheckResult {
     uint64_t frames;                /* simulated and digested */
     double seconds;
     /* Of an update: */
-    const Explanation
-        *replaced; /* null, or against the old golden, of the wedge that moved furthest */
+    const Explanation *replaced; /* null, or how the wedge that moved furthest has changed */
     size_t replaced_wedge, wedges_differing, wedge_count;
     const char *remarks; /* whole lines; may be empty */
 } CheckResult;

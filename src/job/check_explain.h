@@ -22,10 +22,9 @@ typedef struct Explanation {
         const char *how; /* to follow the path */
     } files[EXPLANATION_MAX_FILES];
     size_t file_count;
-    CorrectionList
-        corrections; /* that may explain a difference: only one side was made with them */
-    Text report;     /* whole lines, but for the last one's end */
-    Text headline;   /* the report in one line; may be empty */
+    CorrectionList corrections; /* that only one side was made with, if frames differ */
+    Text report;                /* whole lines, but for the last one's end */
+    Text headline;              /* the report in one line; may be empty */
 } Explanation;
 
 /* Fills in what a golden keeps of a run besides its frames and its wedge. */

@@ -31,8 +31,8 @@ static Status show_progress(void *context, Sim *sim, bool leaving, Error *error)
     return STATUS_OK;
 }
 
-static Status simulate(CheckRun *pass, size_t threads, WalkVisitor *visit, Error *error) {
-    const CheckSimulation *simulation = pass->simulation;
+static Status simulate(CheckRun *run, size_t threads, WalkVisitor *visit, Error *error) {
+    const CheckSimulation *simulation = run->simulation;
     SimOptions sim_options = {.gpu = simulation->gpu,
                               .program = simulation->program,
                               .snapshots = walk_snapshots(threads),
@@ -44,7 +44,7 @@ static Status simulate(CheckRun *pass, size_t threads, WalkVisitor *visit, Error
         .keep = simulation->bake ? &bake_description(simulation->bake->bake)->keep : NULL,
         .visit = visit,
         .at_frame = show_progress,
-        .context = pass,
+        .context = run,
     };
     Status status = sim_create(&sim_options, &walk.sim, error);
     if (status == STATUS_OK)
@@ -105,9 +105,9 @@ Status check_digest(const CheckSimulation *simulation, Digests *digests, Error *
     return simulate(&(CheckRun){simulation, digests}, walk_threads(0), digest_frame, error);
 }
 
-static Status measure_loaded(const CheckRun *pass, FrameSource *simulated,
-                             Frame *frames[SIDE_COUNT], Error *error) {
-    const FrameSequence *golden = pass->simulation->bake;
+static Status measure_loaded(const CheckRun *run, FrameSource *simulated, Frame *frames[SIDE_COUNT],
+                             Error *error) {
+    const FrameSequence *golden = run->simulation->bake;
     const BakeOutput *output = &bake_description(golden->bake)->output;
     int32_t number = simulated->info.number;
     const Format *formats[SIDE_COUNT] = {0};
@@ -115,19 +115,19 @@ static Status measure_loaded(const CheckRun *pass, FrameSource *simulated,
     TRY(frame_copy(view_convert(&view, simulated, output->scale, output->up_axis), &frames[SIDE_A],
                    error));
     TRY(sequence_load(golden, number, &frames[SIDE_B], &formats[SIDE_B], error));
-    TRY(encoding_align(frames, formats, &pass->tolerance, error));
+    TRY(encoding_align(frames, formats, &run->tolerance, error));
     Difference difference;
-    DifferenceOptions options = {{frames[SIDE_A], frames[SIDE_B]}, number, pass->tolerance};
+    DifferenceOptions options = {{frames[SIDE_A], frames[SIDE_B]}, number, run->tolerance};
     TRY(difference_measure(&options, &difference, error));
-    return comparison_add(pass->comparison, number, &difference, error);
+    return comparison_add(run->comparison, number, &difference, error);
 }
 
 static Status measure_frame(void *context, FrameSource *frame, Error *error) {
-    const CheckRun *pass = context;
-    if (!bake_has_frame(pass->simulation->bake->bake, frame->info.number))
+    const CheckRun *run = context;
+    if (!bake_has_frame(run->simulation->bake->bake, frame->info.number))
         return STATUS_OK;
     Frame *frames[SIDE_COUNT] = {0};
-    Status status = measure_loaded(pass, frame, frames, error);
+    Status status = measure_loaded(run, frame, frames, error);
     frame_destroy(frames[SIDE_A]);
     frame_destroy(frames[SIDE_B]);
     return status;

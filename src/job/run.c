@@ -28,7 +28,7 @@ static Status build_scene(Run *run, size_t wedge, const Reporter *reporter, Scen
 }
 
 /* A mistake in the last wedge should not come to light after the others have taken all night. */
-static Status preview_wedge(Run *run, size_t wedge, Error *error) {
+static Status vet_wedge(Run *run, size_t wedge, Error *error) {
     Scene *scene = NULL;
     Status status = build_scene(run, wedge, NULL, &scene, error);
     if (status == STATUS_OK)
@@ -76,7 +76,7 @@ static Status bake_all(Run *run, Error *error) {
     size_t first, end;
     TRY(run_select_wedges(run, &first, &end, error));
     for (size_t wedge = first; wedge < end && end - first > 1; wedge++)
-        TRY(stop_signal() ? stop_error(error) : preview_wedge(run, wedge, error));
+        TRY(stop_signal() ? stop_error(error) : vet_wedge(run, wedge, error));
     for (size_t wedge = first; wedge < end && end - first > 1; wedge++)
         TRY(run_check_replacement(run, run_bake_folder(run, wedge).string, error));
     return bake_wedges(run, first, end, error);

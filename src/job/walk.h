@@ -17,9 +17,8 @@ typedef struct WalkOptions {
     const Program *program;
     const FrameList *frames; /* none before the Sim's present frame */
     size_t threads;
-    const FrameInfo
-        *layout;        /* null, or other attributes to show, such as program_output's and id */
-    const double *keep; /* null, or a fraction to use in place of output.keep */
+    const FrameInfo *layout; /* null, or attributes to show in place of program_output's */
+    const double *keep;      /* null, or a fraction to use in place of output.keep */
     /* Null, or a format's plan for `layout`. A frame may then come packed by it. */
     const RowLayout *rows;
     WalkVisitor *visit;
