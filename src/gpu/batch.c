@@ -57,13 +57,13 @@ Status batch_begin(Batch *batch, Error *error) {
 
 /* Downloads wait for the next command, so that those at the end are not timed as the work. */
 static void record_downloads(Batch *batch) {
+    const Lane *lane = batch_lane(batch);
     if (batch->downloads_recorded < batch->download_count) /* none waits for another */
-        commands_barrier(batch_lane(batch), WORK_STAGES, WORK_STAGES);
+        commands_barrier(lane, WORK_STAGES, WORK_STAGES);
     for (; batch->downloads_recorded < batch->download_count; batch->downloads_recorded++) {
         const Download *download = &batch->downloads[batch->downloads_recorded];
-        batch_lane(batch)->vk->vkCmdCopyBuffer(
-            batch_lane(batch)->handle, download->from.buffer->handle,
-            batch->commands.staging.handle, 1,
+        lane->vk->vkCmdCopyBuffer(
+            lane->handle, download->from.buffer->handle, batch->commands.staging.handle, 1,
             &(VkBufferCopy){download->from.offset, download->offset, download->size});
     }
 }
@@ -110,9 +110,8 @@ Status batch_bind(Batch *batch, const GpuDispatch *dispatch, Error *error) {
         }
     }
     gpu->vk.vkUpdateDescriptorSets(gpu->device, count, writes, 0, NULL);
-    batch_lane(batch)->vk->vkCmdBindDescriptorSets(batch_lane(batch)->handle,
-                                                   VK_PIPELINE_BIND_POINT_COMPUTE, pipeline->layout,
-                                                   0, 1, &set, 0, NULL);
+    gpu->vk.vkCmdBindDescriptorSets(batch_lane(batch)->handle, VK_PIPELINE_BIND_POINT_COMPUTE,
+                                    pipeline->layout, 0, 1, &set, 0, NULL);
     return STATUS_OK;
 }
 
@@ -150,7 +149,7 @@ Status batch_collect(Batch *batch, double *seconds, Error *error) {
         const Download *download = &batch->downloads[i];
         const char *bytes = i < batch->downloads_recorded
                                 ? batch->commands.staging.mapped + download->offset
-                                : place_bytes(download->from, download->size);
+                                : mapped_bytes(download->from, download->size);
         memcpy(download->to, bytes, download->size);
     }
     return STATUS_OK;

@@ -22,16 +22,16 @@ static bool is_mesas_choice(const Wishes *wishes, const GpuInfo *device) {
            strtoul(rest + 1, NULL, 16) == device->model;
 }
 
-static unsigned place_of(const Choice *choice, const GpuInfo *device) {
-    unsigned place = choice->grant.places[device - choice->devices];
-    return place > 0 ? place : UINT_MAX;
+static unsigned rank_of(const Choice *choice, const GpuInfo *device) {
+    unsigned rank = choice->grant.ranks[device - choice->devices];
+    return rank > 0 ? rank : UINT_MAX;
 }
 
 static bool is_better(const Choice *choice, const GpuInfo *a, const GpuInfo *b) {
     if (a->withheld != b->withheld)
         return b->withheld;
-    if (place_of(choice, a) != place_of(choice, b))
-        return place_of(choice, a) < place_of(choice, b);
+    if (rank_of(choice, a) != rank_of(choice, b))
+        return rank_of(choice, a) < rank_of(choice, b);
     if (is_mesas_choice(choice->wishes, a) != is_mesas_choice(choice->wishes, b))
         return is_mesas_choice(choice->wishes, a);
     return a->kind != b->kind ? a->kind > b->kind : a->limits.memory > b->limits.memory;
@@ -43,7 +43,7 @@ static const GpuInfo *find_best(const Choice *choice) {
     for (size_t i = 0; i < choice->count; i++) {
         const GpuInfo *device = &choice->devices[i];
         bool fits = choice->wanted ? device->usable && naming_matches(device, choice->wanted)
-                                   : device->usable || choice->grant.places[i] > 0;
+                                   : device->usable || choice->grant.ranks[i] > 0;
         if (fits && (!best || is_better(choice, device, best)))
             best = device;
     }
@@ -123,7 +123,7 @@ Status choice_make(GpuInfo *devices, size_t count, const Wishes *wishes, const R
     };
     for (size_t i = 0; i < count; i++)
         devices[i].withheld =
-            choice.grant.restricts && devices[i].kind != GPU_CPU && choice.grant.places[i] == 0;
+            choice.grant.restricts && devices[i].kind != GPU_CPU && choice.grant.ranks[i] == 0;
     const GpuInfo *best = find_best(&choice);
     TRY(choice.wanted ? check_wanted(&choice, best, error) : check_default(&choice, best, error));
     if (best->kind == GPU_CPU)

@@ -29,11 +29,10 @@ typedef struct GpuLimits {
     uint32_t storage_buffers; /* bound at once */
     uint32_t groups;          /* in one dispatch */
     uint32_t group_size;
-    uint32_t processors;    /* groups that surely run side by side */
-    uint32_t subgroup_size; /* invocations that run in step */
-    uint32_t
-        loop_iterations;  /* after which the driver may silently end an invocation's loops, or 0 */
-    uint64_t host_memory; /* the machine's, or what a control group leaves of its limit */
+    uint32_t processors;      /* groups that surely run side by side */
+    uint32_t subgroup_size;   /* invocations that run in step */
+    uint32_t loop_iterations; /* after which an invocation's loops may silently end, or 0 */
+    uint64_t host_memory;     /* the machine's, or what a control group leaves of its limit */
 } GpuLimits;
 
 typedef struct GpuInfo {

@@ -139,11 +139,11 @@ static Grant read_list(const Family *family, const char *variable, const char *l
     snprintf(grant.source, sizeof grant.source, "%s=\"%.200s\"", variable, list);
     if (names_none(list))
         return grant;
-    for (unsigned place = 1; list; place++) {
+    for (unsigned rank = 1; list; rank++) {
         const char *fault;
         const GpuInfo *named = find_entry(family, take_entry(&list).word, &fault);
         if (!named) {
-            grant.fault = place == 1 ? fault : NULL;
+            grant.fault = rank == 1 ? fault : NULL;
             break;
         }
         for (size_t i = 0; i < family->count; i++) {
@@ -151,8 +151,8 @@ static Grant read_list(const Family *family, const char *variable, const char *l
             /* The MIG instances of one GPU share its address, and its driver. */
             bool sibling = strcmp(device->driver, named->driver) == 0 &&
                            strcmp(device->uuid, named->uuid) != 0;
-            if (!grant.places[i] && naming_same_gpu(device, named) && !sibling)
-                grant.places[i] = place;
+            if (!grant.ranks[i] && naming_same_gpu(device, named) && !sibling)
+                grant.ranks[i] = rank;
         }
     }
     return grant;

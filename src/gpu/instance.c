@@ -76,13 +76,7 @@ static Status find_devices(Instance *instance, Error *error) {
     if (result == VK_ERROR_INITIALIZATION_FAILED || (result == VK_SUCCESS && count == 0))
         return error_set(error, STATUS_DEVICE, "no Vulkan device was found; " DRIVER_ADVICE);
     TRY(vulkan_check(result, "list the Vulkan devices", error));
-    uint64_t host_memory = select_host_memory();
-    for (uint32_t i = 0; i < count; i++) {
-        instance->infos[i] = select_describe(&instance->vk, instance->devices[i], i, host_memory);
-        TRY(select_locate(&instance->vk, instance->devices[i], &instance->infos[i], error));
-    }
-    instance->device_count = count;
-    return STATUS_OK;
+    return describe_devices(instance, count, error);
 }
 
 Status instance_create(Instance *instance, Error *error) {

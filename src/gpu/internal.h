@@ -37,7 +37,7 @@ struct GpuBuffer {
 };
 
 /* Of a mapped buffer. The validation layer cannot check this range. */
-static inline char *place_bytes(GpuPlace place, uint64_t size) {
+static inline char *mapped_bytes(GpuPlace place, uint64_t size) {
     assert(place.buffer->mapped && place.offset + size <= place.buffer->size);
     return place.buffer->mapped + place.offset;
 }
@@ -131,8 +131,7 @@ struct Gpu {
     double tick_seconds;
     uint64_t tick_mask;
     double timeout;
-    atomic_bool
-        abandoned; /* work that would not end is still running, so nothing may be destroyed */
+    atomic_bool abandoned; /* endless work is still running, so nothing may be destroyed */
     Stream stream;
     GpuPipeline *idle[IDLE_PIPELINES]; /* given back and kept, the latest last */
     size_t idle_count;
@@ -155,13 +154,10 @@ static inline Status vulkan_check(VkResult result, const char *action, Error *er
     return STATUS_DEVICE;
 }
 
-/* select.c */
-uint64_t select_host_memory(void);
-GpuInfo select_describe(const InstanceCalls *vk, VkPhysicalDevice device, unsigned index,
-                        uint64_t host_memory);
+/* describe.c: fills the infos of the instance's first `count` devices, and then sets its count. */
+Status describe_devices(Instance *instance, uint32_t count, Error *error);
 
-/* Adds the UUID and the PCI address. */
-Status select_locate(const InstanceCalls *vk, VkPhysicalDevice device, GpuInfo *info, Error *error);
+/* select.c */
 Status select_device(Instance *instance, const GpuOptions *options, size_t *index, Error *error);
 
 /* device.c: between these two the calling thread treats subnormals as zero. A CPU driver's threads

@@ -3,6 +3,7 @@ library_sources += files(
   'buffer.c',
   'choice.c',
   'commands.c',
+  'describe.c',
   'device.c',
   'grant.c',
   'instance.c',

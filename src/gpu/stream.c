@@ -134,7 +134,7 @@ static void record_copy(Batch *batch, GpuPlace to, GpuPlace from, uint64_t size)
 
 void gpu_copy(Gpu *gpu, GpuPlace to, GpuPlace from, uint64_t size) {
     if (size > 0 && host_may_copy(gpu)) {
-        memcpy(place_bytes(to, size), place_bytes(from, size), size);
+        memcpy(mapped_bytes(to, size), mapped_bytes(from, size), size);
         return;
     }
     Batch *batch = size > 0 ? open_batch(gpu) : NULL;
@@ -147,13 +147,12 @@ void gpu_fill(Gpu *gpu, GpuPlace to, uint32_t word, uint64_t size) {
     if (!batch)
         return;
     batch_next_command(batch);
-    batch_lane(batch)->vk->vkCmdFillBuffer(batch_lane(batch)->handle, to.buffer->handle, to.offset,
-                                           size, word);
+    gpu->vk.vkCmdFillBuffer(batch_lane(batch)->handle, to.buffer->handle, to.offset, size, word);
 }
 
 void gpu_upload(Gpu *gpu, GpuPlace to, const void *bytes, uint64_t size) {
     if (size > 0 && host_may_copy(gpu)) {
-        memcpy(place_bytes(to, size), bytes, size);
+        memcpy(mapped_bytes(to, size), bytes, size);
         return;
     }
     Batch *batch;
@@ -169,7 +168,7 @@ void gpu_upload(Gpu *gpu, GpuPlace to, const void *bytes, uint64_t size) {
 
 void gpu_download(Gpu *gpu, void *bytes, GpuPlace from, uint64_t size) {
     if (size > 0 && host_may_copy(gpu)) {
-        memcpy(bytes, place_bytes(from, size), size);
+        memcpy(bytes, mapped_bytes(from, size), size);
         return;
     }
     Batch *batch;
