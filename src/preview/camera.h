@@ -33,8 +33,7 @@ typedef struct Camera {
     double axes[CAMERA_AXES][3];
     double center[CAMERA_AXES], extent[CAMERA_AXES]; /* of the action, along each; extents > 0 */
     Place eye;                                       /* its offset from that center */
-    double
-        slope; /* of the top of the view; 0 without perspective, when the eye's z means nothing */
+    double slope;   /* of the view's top; 0 without perspective, when the eye's z means nothing */
     bool backs_off; /* the eye's z is left to lens_make */
 } Camera;
 

@@ -65,7 +65,7 @@ static Axis span_frames(const Chart *chart) {
     return (Axis){low, high, round_step(fmax((high - low) / USUAL_STEPS, 1))};
 }
 
-static float place_on(const Axis *axis, double value) {
+static float position_on(const Axis *axis, double value) {
     double share = (value - axis->low) / (axis->high - axis->low);
     return axis->start + (float)share * (axis->end - axis->start);
 }
@@ -115,7 +115,7 @@ static ChartLayout lay_out(const Chart *chart, const Picture *picture) {
         fmaxf(widest_label(&layout, &layout.up, label_value), frame_label / 2) + 2.5F * text;
     across->start = roundf(left) + 0.5F;
     across->end = roundf((float)picture->width - frame_label / 2 - 1.5F * text) + 0.5F;
-    while (place_on(across, across->low + across->step) - across->start < frame_label + text &&
+    while (position_on(across, across->low + across->step) - across->start < frame_label + text &&
            2.5 * across->step < across->high - across->low)
         across->step = round_step(1.5 * across->step);
     layout.up.start = (float)picture->height - 5 * text - 0.5F;
@@ -133,7 +133,7 @@ static void draw_frame_ticks(const ChartLayout *layout) {
     float text = layout->text_height, bottom = layout->up.start;
     for (int64_t tick = first_tick(axis); tick <= last_tick(axis); tick++) {
         double frame = (double)tick * axis->step;
-        float x = snap(place_on(axis, frame));
+        float x = snap(position_on(axis, frame));
         picture_draw_line(layout->picture, (Spot){x, bottom}, (Spot){x, layout->up.end}, 0.5F,
                           GRID_COLOR);
         TickLabel label = label_frame(frame);
@@ -149,7 +149,7 @@ static void draw_value_ticks(const ChartLayout *layout) {
     float text = layout->text_height, left = layout->across.start;
     for (int64_t tick = first_tick(axis); tick <= last_tick(axis); tick++) {
         double value = (double)tick * axis->step;
-        float y = snap(place_on(axis, value));
+        float y = snap(position_on(axis, value));
         picture_draw_line(layout->picture, (Spot){left, y}, (Spot){layout->across.end, y}, 0.5F,
                           tick == 0 ? AXIS_COLOR : GRID_COLOR);
         TickLabel label = label_value(value);
@@ -160,9 +160,9 @@ static void draw_value_ticks(const ChartLayout *layout) {
                       AXIS_COLOR);
 }
 
-static Spot place_point(const ChartLayout *layout, const ChartPoint *point) {
-    return (Spot){place_on(&layout->across, point->frame),
-                  place_on(&layout->up, bounded(point->value))};
+static Spot spot_of(const ChartLayout *layout, const ChartPoint *point) {
+    return (Spot){position_on(&layout->across, point->frame),
+                  position_on(&layout->up, bounded(point->value))};
 }
 
 static void draw_curve(const ChartLayout *layout, const Chart *chart) {
@@ -172,10 +172,9 @@ static void draw_curve(const ChartLayout *layout, const Chart *chart) {
         if (!isfinite(point->value))
             continue;
         bool joined = i > 0 && isfinite(point[-1].value);
-        Spot spot = place_point(layout, point);
+        Spot spot = spot_of(layout, point);
         if (joined)
-            picture_draw_line(layout->picture, place_point(layout, point - 1), spot, pen,
-                              CURVE_COLOR);
+            picture_draw_line(layout->picture, spot_of(layout, point - 1), spot, pen, CURVE_COLOR);
         if (!joined || chart->count <= MOST_DOTTED)
             picture_draw_line(layout->picture, spot, spot, 2.5F * pen, CURVE_COLOR);
     }

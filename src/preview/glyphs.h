@@ -4,8 +4,8 @@
 #include <stddef.h>
 
 /* A glyph is 6 units wide and 10 high, y up; a tail goes 3 below. A stroke with a sweep is an arc
- * of the ellipse at (x, y) with radii (u, v), in degrees; one without is a line from (x, y) to (u,
- * v). */
+ * of the ellipse at (x, y) with radii (u, v), in degrees. One without is a line from (x, y) to
+ * (u, v). */
 typedef struct Stroke {
     char glyph;
     float x, y, u, v, start, sweep;

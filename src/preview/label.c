@@ -66,7 +66,7 @@ float label_width(const char *text, float height) {
     return (float)strlen(text) * label_advance(height) - (ADVANCE - WIDTH) * height / 10;
 }
 
-void label_draw(const Picture *picture, int32_t number) {
+void label_write_number(const Picture *picture, int32_t number) {
     char text[16];
     (void)snprintf(text, sizeof text, "%d", number);
     float height = roundf(fmaxf(7, 0.6F * sqrtf((float)picture->height)));

@@ -1,4 +1,4 @@
-/* Text, drawn as smooth strokes so that they need no font and suit any size. */
+/* Text, drawn as smooth strokes so that it needs no font and suits any size. */
 #pragma once
 
 #include "preview/picture.h"
@@ -10,4 +10,4 @@ float label_advance(float height); /* from one character to the next */
 float label_width(const char *text, float height);
 
 /* A frame's number, in the picture's top left corner. */
-void label_draw(const Picture *picture, int32_t number);
+void label_write_number(const Picture *picture, int32_t number);

@@ -27,10 +27,6 @@ void plane_clear(const Plane *plane) {
     memset(plane->cells, 0, plane_size(plane) * sizeof(Light));
 }
 
-static Light *cell_at(const Plane *plane, int x, int y) {
-    return &plane->cells[(size_t)y * (size_t)plane->width + (size_t)x];
-}
-
 static int clamp_index(int index, int count) {
     if (index < 0)
         return 0;
@@ -52,8 +48,8 @@ static inline Footprint footprint_at(const Plane *plane, float x, float y) {
     int x1 = clamp_index(right, plane->width);
     int y0 = clamp_index(below - 1, plane->height);
     int y1 = clamp_index(below, plane->height);
-    return (Footprint){{cell_at(plane, x0, y0), cell_at(plane, x1, y0), cell_at(plane, x0, y1),
-                        cell_at(plane, x1, y1)},
+    return (Footprint){{plane_at(plane, x0, y0), plane_at(plane, x1, y0), plane_at(plane, x0, y1),
+                        plane_at(plane, x1, y1)},
                        {(1 - s) * (1 - t), s * (1 - t), (1 - s) * t, s * t}};
 }
 
@@ -76,14 +72,14 @@ static Light plane_sample(const Plane *plane, float x, float y) {
 /* Blurs along rows and transposes, so that doing it twice blurs both ways. */
 static void blur_and_turn(const Plane *from, const Plane *to, const float *weights, int radius) {
     for (int y = 0; y < from->height; y++) {
-        const Light *row = cell_at(from, 0, y);
+        const Light *row = plane_at(from, 0, y);
         for (int x = 0; x < from->width; x++) {
             Light sum = row[x] * weights[0];
             for (int i = 1; i <= radius; i++)
                 sum +=
                     (row[clamp_index(x - i, from->width)] + row[clamp_index(x + i, from->width)]) *
                     weights[i];
-            *cell_at(to, y, x) = sum;
+            *plane_at(to, y, x) = sum;
         }
     }
 }
@@ -113,8 +109,8 @@ static void spread_glow(const Plane *plane, const Plane *halo, const Plane *glow
     const float shrink = GLOW_SHRINK;
     for (int y = 0; y < plane->height; y++)
         for (int x = 0; x < plane->width; x++)
-            *cell_at(halo, x / GLOW_SHRINK, y / GLOW_SHRINK) +=
-                *cell_at(plane, x, y) / (shrink * shrink);
+            *plane_at(halo, x / GLOW_SHRINK, y / GLOW_SHRINK) +=
+                *plane_at(plane, x, y) / (shrink * shrink);
     for (size_t i = 0; i < COUNT_OF(HALOS); i++) {
         plane_blur(halo, fmaxf(HALOS[i].width * sqrtf((float)plane_size(halo)), 0.7F), scratch);
         for (size_t cell = 0; cell < plane_size(halo); cell++)
@@ -122,7 +118,7 @@ static void spread_glow(const Plane *plane, const Plane *halo, const Plane *glow
     }
     for (int y = 0; y < plane->height; y++)
         for (int x = 0; x < plane->width; x++)
-            *cell_at(plane, x, y) +=
+            *plane_at(plane, x, y) +=
                 plane_sample(glow, ((float)x + 0.5F) / shrink, ((float)y + 0.5F) / shrink);
 }
 
@@ -166,7 +162,7 @@ void plane_develop(const Plane *plane, const Picture *picture) {
     Pixel background = light_background();
     for (int y = 0; y < plane->height; y++) {
         for (int x = 0; x < plane->width; x++) {
-            Light light = *cell_at(plane, x, y);
+            Light light = *plane_at(plane, x, y);
             bool lit = light[0] + light[1] + light[2] > invisible;
             *picture_at(picture, x, y) = lit ? expose(light) : background;
         }

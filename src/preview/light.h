@@ -24,6 +24,10 @@ static inline size_t plane_size(const Plane *plane) {
     return (size_t)plane->width * (size_t)plane->height;
 }
 
+static inline Light *plane_at(const Plane *plane, int x, int y) {
+    return &plane->cells[(size_t)y * (size_t)plane->width + (size_t)x];
+}
+
 void plane_clear(const Plane *plane);
 
 /* Shares `light` among the four cells around a place, given in cells from the top left corner.

@@ -95,27 +95,27 @@ static Status choose_frames(Studio *studio, Error *error) {
     return STATUS_OK;
 }
 
-/* A row, and the place of a frame among those shown. */
-typedef struct PanelPlace {
+/* One row's picture of one frame. `index` is among the frames shown. */
+typedef struct Panel {
     size_t row, index;
-} PanelPlace;
+} Panel;
 
-typedef Status ShotUser(Studio *studio, const Shot *shot, PanelPlace slot, Error *error);
+typedef Status ShotUser(Studio *studio, const Shot *shot, Panel panel, Error *error);
 
-static bool has_shot(const Studio *studio, PanelPlace slot) {
-    return frame_list_contains(studio->rows[slot.row].frames, studio->numbers[slot.index]);
+static bool has_shot(const Studio *studio, Panel panel) {
+    return frame_list_contains(studio->rows[panel.row].frames, studio->numbers[panel.index]);
 }
 
-static Status use_shot(Studio *studio, PanelPlace slot, ShotUser *use, Error *error) {
+static Status use_shot(Studio *studio, Panel panel, ShotUser *use, Error *error) {
     if (stop_signal() != 0)
         return stop_error(error);
-    const PreviewSubject *row = &studio->rows[slot.row];
+    const PreviewSubject *row = &studio->rows[panel.row];
     Shot shot = {0};
-    Status status = row->load(row->context, studio->numbers[slot.index], &shot, error);
+    Status status = row->load(row->context, studio->numbers[panel.index], &shot, error);
     if (status == STATUS_OK)
         status = origin_apply(&studio->origin, &shot, error);
     if (status == STATUS_OK)
-        status = use(studio, &shot, slot, error);
+        status = use(studio, &shot, panel, error);
     frame_destroy(shot.particles);
     frame_destroy(shot.marks);
     return status;
@@ -131,12 +131,12 @@ static Status sample_shots(Studio *studio, size_t most, ShotUser *use, Error *er
     for (size_t row = 0; row < studio->row_count; row++) {
         size_t present = 0;
         for (size_t index = 0; index < studio->count; index++)
-            present += has_shot(studio, (PanelPlace){row, index});
+            present += has_shot(studio, (Panel){row, index});
         size_t chosen = size_min(share_of(studio, most), present);
         for (size_t index = 0, passed = 0, used = 0; used < chosen; index++) {
-            if (has_shot(studio, (PanelPlace){row, index}) &&
+            if (has_shot(studio, (Panel){row, index}) &&
                 passed++ == spread(used, chosen, present)) {
-                TRY(use_shot(studio, (PanelPlace){row, index}, use, error));
+                TRY(use_shot(studio, (Panel){row, index}, use, error));
                 used++;
             }
         }
@@ -144,13 +144,13 @@ static Status sample_shots(Studio *studio, size_t most, ShotUser *use, Error *er
     return STATUS_OK;
 }
 
-static Status survey_shot(Studio *studio, const Shot *shot, PanelPlace slot, Error *error) {
-    (void)slot;
+static Status survey_shot(Studio *studio, const Shot *shot, Panel panel, Error *error) {
+    (void)panel;
     return survey_add(&studio->survey, shot->particles, error);
 }
 
-static Status meter_shot(Studio *studio, const Shot *shot, PanelPlace slot, Error *error) {
-    (void)slot;
+static Status meter_shot(Studio *studio, const Shot *shot, Panel panel, Error *error) {
+    (void)panel;
     (void)error;
     renderer_meter(studio->renderer, shot->particles);
     return STATUS_OK;
@@ -229,31 +229,31 @@ static Status prepare(Studio *studio, Error *error) {
     return sample_shots(studio, METERED_FRAMES, meter_shot, error);
 }
 
-static Picture tile_of(const Studio *studio, PanelPlace slot) {
+static Picture tile_of(const Studio *studio, Panel panel) {
     return tiling_tile(&studio->tiling, &studio->picture,
-                       slot.row * row_length(studio) + (studio->animated ? 0 : slot.index));
+                       panel.row * row_length(studio) + (studio->animated ? 0 : panel.index));
 }
 
-static Status draw_shot(Studio *studio, const Shot *shot, PanelPlace slot, Error *error) {
-    const PreviewSubject *row = &studio->rows[slot.row];
-    int32_t number = studio->numbers[slot.index];
+static Status draw_shot(Studio *studio, const Shot *shot, Panel panel, Error *error) {
+    const PreviewSubject *row = &studio->rows[panel.row];
+    int32_t number = studio->numbers[panel.index];
     Space to_camera = camera_space(&studio->camera, place_of(studio->origin.place));
     Sketch *sketch = has_scenery(row) ? studio->sketch : NULL;
     if (sketch)
         TRY(scenery_draw(row->scenery, number, &to_camera, sketch, error));
-    Picture tile = tile_of(studio, slot);
+    Picture tile = tile_of(studio, panel);
     TRY(renderer_draw(studio->renderer, shot, sketch, &tile, error));
     if (row->numbered && (studio->count > 1 || shot->marks || studio->subject->wedges))
-        label_draw(&tile, number);
+        label_write_number(&tile, number);
     return STATUS_OK;
 }
 
 /* A wedge that lacks the frame gets a tile without a number. */
 static Status draw_frame(Studio *studio, size_t index, Error *error) {
-    for (PanelPlace slot = {0, index}; slot.row < studio->row_count; slot.row++) {
-        Picture tile = tile_of(studio, slot);
-        if (has_shot(studio, slot))
-            TRY(use_shot(studio, slot, draw_shot, error));
+    for (Panel panel = {0, index}; panel.row < studio->row_count; panel.row++) {
+        Picture tile = tile_of(studio, panel);
+        if (has_shot(studio, panel))
+            TRY(use_shot(studio, panel, draw_shot, error));
         else
             picture_fill(&tile, light_background());
     }

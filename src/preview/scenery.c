@@ -149,12 +149,12 @@ static const char *skip_place(const char *message) {
     return text_starts_with(message, "scene:") && rest ? rest + strlen("file: ") : message;
 }
 
-/* `items` is how many the piece has. */
-static Status add_piece(const Loading *loading, const List *list, const Json *only, size_t index,
-                        size_t items, Error *error) {
+/* `items` is how many the part has. */
+static Status add_part(const Loading *loading, const List *list, const Json *only, size_t index,
+                       size_t items, Error *error) {
     Scenery *scenery = loading->scenery;
-    if (!memory_reserve(&scenery->pieces, &scenery->capacity, scenery->count + 1,
-                        sizeof(SceneryItem)))
+    if (!memory_reserve(&scenery->parts, &scenery->capacity, scenery->count + 1,
+                        sizeof(SceneryPart)))
         return error_memory(error);
     Scene *scene;
     Error cause = {0};
@@ -164,7 +164,7 @@ static Status add_piece(const Loading *loading, const List *list, const Json *on
     if (status == STATUS_OK) {
         if (only)
             warn_if_short(loading, scene, file_of(only));
-        scenery->pieces[scenery->count++] = (SceneryItem){scene, .topology = SIZE_MAX};
+        scenery->parts[scenery->count++] = (SceneryPart){scene, .topology = SIZE_MAX};
         scenery->items += items;
         return STATUS_OK;
     }
@@ -187,11 +187,11 @@ static Status add_list(const Loading *loading, const List *list, Error *error) {
     size_t index = 0, plain = 0;
     for (const Json *item = json_first(items); item; item = json_next(item), index++) {
         if (is_wanted(list, item) && file_of(item))
-            TRY(add_piece(loading, list, item, index, 1, error));
+            TRY(add_part(loading, list, item, index, 1, error));
         else
             plain += is_wanted(list, item);
     }
-    return plain > 0 ? add_piece(loading, list, NULL, 0, plain, error) : STATUS_OK;
+    return plain > 0 ? add_part(loading, list, NULL, 0, plain, error) : STATUS_OK;
 }
 
 /* As view_convert does. */
@@ -226,9 +226,9 @@ Status scenery_load(const Bake *bake, const SceneryOptions *options, Scenery *sc
 
 void scenery_free(Scenery *scenery) {
     for (size_t i = 0; i < scenery->count; i++) {
-        scene_destroy(scenery->pieces[i].scene);
-        edges_free(&scenery->pieces[i].edges);
+        scene_destroy(scenery->parts[i].scene);
+        edges_free(&scenery->parts[i].edges);
     }
-    memory_free(scenery->pieces);
+    memory_free(scenery->parts);
     *scenery = (Scenery){0};
 }

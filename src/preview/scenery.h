@@ -25,17 +25,17 @@ enum {
 extern const char *const SCENERY_NAMES[SCENERY_KIND_COUNT];
 
 /* A scene of one item with a file, or of all those without. */
-typedef struct SceneryItem {
+typedef struct SceneryPart {
     Scene *scene;
     Edges edges; /* of its mesh, while that has this topology */
     size_t topology;
-} SceneryItem;
+} SceneryPart;
 
 typedef struct Scenery {
-    SceneryItem *pieces;
+    SceneryPart *parts;
     size_t count, capacity;
-    size_t items, left_out;
-    Space space; /* from the scene's units and axes to the frames' */
+    size_t items, left_out; /* of the scene: those in the parts, and those that are not drawn */
+    Space space;            /* from the scene's units and axes to the frames' */
 } Scenery;
 
 typedef struct SceneryOptions {

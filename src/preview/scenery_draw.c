@@ -21,7 +21,7 @@ static const Light INKS[SCENERY_KIND_COUNT] = {
 typedef struct Drawing {
     Sketch *sketch;
     Space space; /* from the scene to the camera */
-    SceneryItem *piece;
+    SceneryPart *part;
     const Timeline *time;
     Moment moment;
 } Drawing;
@@ -81,17 +81,17 @@ static Status pose_read(const Drawing *drawing, const Clip *clip, const Space *s
     return STATUS_OK;
 }
 
-static Status draw_pose(SceneryItem *piece, const Pen *pen, const Pose *pose, Error *error) {
+static Status draw_pose(SceneryPart *part, const Pen *pen, const Pose *pose, Error *error) {
     const Mesh *mesh = pose->mesh;
     const Place *places = pose->places;
     for (size_t i = 0; i < 2 * mesh->line_count; i += 2)
         sketch_line(pen->sketch, places[mesh->lines[i]], places[mesh->lines[i + 1]], pen->ink);
     if (mesh->triangle_count == 0)
         return STATUS_OK;
-    if (piece->topology != pose->topology)
-        TRY(edges_find(mesh, &piece->edges, error));
-    piece->topology = pose->topology;
-    edges_draw(&piece->edges, places, pen->sketch, pen->ink);
+    if (part->topology != pose->topology)
+        TRY(edges_find(mesh, &part->edges, error));
+    part->topology = pose->topology;
+    edges_draw(&part->edges, places, pen->sketch, pen->ink);
     for (size_t i = 0; i < 3 * mesh->triangle_count; i += 3)
         sketch_triangle(pen->sketch, places[mesh->triangles[i]], places[mesh->triangles[i + 1]],
                         places[mesh->triangles[i + 2]], pen->ink);
@@ -102,7 +102,7 @@ static Status draw_clip(const Drawing *drawing, const Pen *pen, const Clip *clip
     Pose pose = {0};
     Status status = pose_read(drawing, clip, &pen->space, &pose, error);
     if (status == STATUS_OK && pose.count > 0)
-        status = draw_pose(drawing->piece, pen, &pose, error);
+        status = draw_pose(drawing->part, pen, &pose, error);
     pose_free(&pose);
     return status;
 }
@@ -211,8 +211,8 @@ static bool guides(const Drawing *drawing, const Force *force) {
                                             value_scalar(&force->values[0], &drawing->moment) > 0);
 }
 
-static Status draw_piece(const Drawing *drawing, Error *error) {
-    const Scene *scene = drawing->piece->scene;
+static Status draw_part(const Drawing *drawing, Error *error) {
+    const Scene *scene = drawing->part->scene;
     for (size_t i = 0; i < scene->collider_count; i++)
         TRY(draw_collider(drawing, &scene->colliders[i], error));
     for (size_t i = 0; i < scene->attractor_group_count; i++)
@@ -230,12 +230,12 @@ Status scenery_draw(Scenery *scenery, int32_t frame, const Space *to_camera, Ske
                     Error *error) {
     sketch_clear(sketch);
     for (size_t i = 0; i < scenery->count; i++) {
-        SceneryItem *piece = &scenery->pieces[i];
-        const Timeline *time = &piece->scene->time;
+        SceneryPart *part = &scenery->parts[i];
+        const Timeline *time = &part->scene->time;
         int64_t step = births_step_at_frame(time, frame);
-        Drawing drawing = {sketch, space_within(to_camera, &scenery->space), piece, time,
+        Drawing drawing = {sketch, space_within(to_camera, &scenery->space), part, time,
                            timeline_moment(time, step, (double)step)};
-        TRY(draw_piece(&drawing, error));
+        TRY(draw_part(&drawing, error));
     }
     return STATUS_OK;
 }

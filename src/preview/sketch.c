@@ -53,10 +53,6 @@ void sketch_clear(Sketch *sketch) {
     sketch->count = 0;
 }
 
-static Light *cell_at(const Sketch *sketch, int x, int y) {
-    return &sketch->plane.cells[(size_t)y * (size_t)sketch->plane.width + (size_t)x];
-}
-
 static bool is_finite(Place place) {
     return isfinite(place.x + place.y + place.z);
 }
@@ -91,7 +87,7 @@ static void fill(const Sketch *sketch, Place a, Place b, Place c, Light color) {
         for (int x = pixel_from(span[0].x, sketch->plane.width); x < right; x++) {
             double share = (x + 0.5 - span[0].x) / (span[1].x - span[0].x);
             color[NEARNESS] = (float)(span[0].z + share * (span[1].z - span[0].z));
-            Light *cell = cell_at(sketch, x, y);
+            Light *cell = plane_at(&sketch->plane, x, y);
             if (color[NEARNESS] > (*cell)[NEARNESS])
                 *cell = color;
         }
@@ -210,7 +206,7 @@ static bool is_hidden(const Sketch *sketch, Spot spot, float nearness) {
     float front = nearness + 2.5F * (float)lens_pixel_depth(&sketch->lens, nearness);
     for (int y = top; y < top + 3 && y < sketch->plane.height; y++)
         for (int x = left; x < left + 3 && x < sketch->plane.width; x++)
-            if ((*cell_at(sketch, x, y))[NEARNESS] <= front)
+            if ((*plane_at(&sketch->plane, x, y))[NEARNESS] <= front)
                 return false;
     return true;
 }
@@ -227,7 +223,7 @@ static void stamp(const Sketch *sketch, const Line *line, Spot spot, Light ink) 
             float depth =
                 sketch->pen_radius - spot_distance_to_line(middle, line->ends[0], line->ends[1]);
             float cover = fminf(fmaxf(depth + 0.5F, 0), 1);
-            Light *cell = cell_at(sketch, x, y);
+            Light *cell = plane_at(&sketch->plane, x, y);
             for (int i = 0; i < 3; i++)
                 (*cell)[i] = fmaxf((*cell)[i], ink[i] * cover * sqrtf(cover));
         }

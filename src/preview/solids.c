@@ -182,14 +182,6 @@ static const struct {
               {"grid", shape_box},    {"line", shape_line},    {"disc", shape_disc},
               {"ring", shape_ring}};
 
-static size_t find_shape(const Shape *shape) {
-    size_t row = 0;
-    while (row < COUNT_OF(SHAPES) &&
-           strcmp(SHAPES[row].type, shape_descriptor(shape)->variant.name) != 0)
-        row++;
-    return row;
-}
-
 void solid_draw_shape(const Pen *pen, const Shape *shape, const Moment *moment) {
     double size[4], axis[3];
     value_evaluate(&shape->size, moment, size);
@@ -199,7 +191,10 @@ void solid_draw_shape(const Pen *pen, const Shape *shape, const Moment *moment) 
                    value_scalar(&shape->inner_radius, moment),
                    value_scalar(&shape->thickness, moment) / 2,
                    place_of(axis)};
-    size_t row = find_shape(shape);
+    const char *type = shape_descriptor(shape)->variant.name;
+    size_t row = 0;
+    while (row < COUNT_OF(SHAPES) && strcmp(SHAPES[row].type, type) != 0)
+        row++;
     assert(row < COUNT_OF(SHAPES));
     SHAPES[row].draw(pen, &sizes);
 }

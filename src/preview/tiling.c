@@ -109,33 +109,33 @@ bool tiling_choose(const TilingRequest *request, Tiling *tiling) {
 }
 
 /* From the top left corner of a tile's band. */
-static Picture window_at(const Tiling *tiling, const Picture *whole, size_t place, int down_by,
+static Picture window_at(const Tiling *tiling, const Picture *whole, size_t index, int down_by,
                          int width, int height) {
     int across = tiling->tile_width + GUTTER;
     int down = tiling->tile_height + tiling->band_height + GUTTER;
     int left = (whole->width + GUTTER - tiling->columns * across) / 2;
     int top = (whole->height + GUTTER - tiling->rows * down) / 2;
-    return picture_window(whole, left + (int)place % tiling->columns * across,
-                          top + (int)place / tiling->columns * down + down_by, width, height);
+    return picture_window(whole, left + (int)index % tiling->columns * across,
+                          top + (int)index / tiling->columns * down + down_by, width, height);
 }
 
-Picture tiling_tile(const Tiling *tiling, const Picture *whole, size_t place) {
-    return window_at(tiling, whole, place, tiling->band_height, tiling->tile_width,
+Picture tiling_tile(const Tiling *tiling, const Picture *whole, size_t index) {
+    return window_at(tiling, whole, index, tiling->band_height, tiling->tile_width,
                      tiling->tile_height);
 }
 
 void tiling_paint(const Tiling *tiling, const TilingRequest *request, const Picture *whole) {
     picture_fill(whole, GUTTER_COLOR);
-    for (int place = 0; place < tiling->columns * tiling->rows; place++) {
-        Picture tile = tiling_tile(tiling, whole, (size_t)place);
+    for (int index = 0; index < tiling->columns * tiling->rows; index++) {
+        Picture tile = tiling_tile(tiling, whole, (size_t)index);
         picture_fill(&tile, light_background());
     }
     int width = caption_width(tiling, request), span = tiles_per_caption(request);
     float text = (float)tiling->text_height;
-    for (int place = 0; request->captions && place < request->tiles; place += span) {
-        Picture band = window_at(tiling, whole, (size_t)place, 0, width, tiling->band_height);
+    for (int index = 0; request->captions && index < request->tiles; index += span) {
+        Picture band = window_at(tiling, whole, (size_t)index, 0, width, tiling->band_height);
         CaptionLines broken =
-            break_lines(request->captions[place / span], width, tiling->text_height);
+            break_lines(request->captions[index / span], width, tiling->text_height);
         for (int line = 0; line < broken.count; line++) {
             Spot start = {roundf(0.7F * text) + 0.5F,
                           (float)((line + 1) * line_pitch(tiling)) - 0.5F};

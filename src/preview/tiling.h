@@ -25,7 +25,7 @@ typedef struct Tiling {
 /* False if the picture is too small. */
 bool tiling_choose(const TilingRequest *request, Tiling *tiling);
 
-Picture tiling_tile(const Tiling *tiling, const Picture *whole, size_t place);
+Picture tiling_tile(const Tiling *tiling, const Picture *whole, size_t index);
 
 /* Draws all that is no frame: gutters, empty tiles and captions. */
 void tiling_paint(const Tiling *tiling, const TilingRequest *request, const Picture *whole);
