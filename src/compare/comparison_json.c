@@ -39,7 +39,7 @@ static void write_frames(const Comparison *comparison, JsonWriter *json) {
 
 static void write_particles(const Difference *total, JsonWriter *json) {
     json_begin_object(json, "particles", JSON_LINES);
-    json_write_string(json, "matched_by", total->by_row ? "row" : "id");
+    json_write_string(json, "matched_by", difference_key_name(total));
     json_write_integer(json, "compared", (int64_t)total->matched);
     json_write_integer(json, "differing", (int64_t)total->differing);
     for (Side side = SIDE_A; side < SIDE_COUNT; side++) {
@@ -64,7 +64,7 @@ static void write_worst(const Comparison *comparison, const AttributeDifference 
     json_begin_object(json, "worst", JSON_INLINE);
     if (!comparison->unnumbered)
         json_write_integer(json, "frame", attribute->worst.frame);
-    json_write_integer(json, comparison->total.by_row ? "row" : "id", attribute->worst.key);
+    json_write_integer(json, difference_key_name(&comparison->total), attribute->worst.key);
     for (Side side = SIDE_A; side < SIDE_COUNT; side++) {
         json_begin_array(json, SIDE_KEYS[side], JSON_INLINE);
         for (unsigned i = 0; i < ATTRIBUTE_TYPES[difference_type(attribute)].components; i++)

@@ -2,10 +2,6 @@
 
 #include <inttypes.h>
 
-static const char *key_name(const Difference *difference) {
-    return difference->by_row ? "row" : "id";
-}
-
 static void describe_first(const Comparison *comparison, Text *text) {
     int32_t frame;
     if (comparison->unnumbered || !frame_list_next(&comparison->differing, INT64_MIN, &frame))
@@ -39,7 +35,7 @@ static void describe_lone(const Comparison *comparison, Side side, Text *text) {
     if (unmatched->count == 0)
         return;
     text_printf(text, "particles only in %s: %" PRIu64 " (%s", label, unmatched->count,
-                key_name(&comparison->total));
+                difference_key_name(&comparison->total));
     for (size_t i = 0; i < unmatched->count && i < DIFFERENCE_EXAMPLES; i++)
         text_printf(text, "%s %" PRId64, i > 0 ? "," : "", unmatched->keys[i]);
     text_append(text, unmatched->count > DIFFERENCE_EXAMPLES ? ", ...)\n" : ")\n");
@@ -76,7 +72,8 @@ static void describe_errors(const Comparison *comparison, const AttributeDiffere
     if (attribute->differing == 0)
         return;
     const WorstParticle *worst = &attribute->worst;
-    text_printf(text, "  worst is %s %" PRId64, key_name(&comparison->total), worst->key);
+    text_printf(text, "  worst is %s %" PRId64, difference_key_name(&comparison->total),
+                worst->key);
     if (!comparison->unnumbered)
         text_printf(text, " in frame %d", worst->frame);
     text_append(text, ": ");
@@ -91,7 +88,7 @@ void comparison_describe(const Comparison *comparison, Text *text) {
     describe_first(comparison, text);
     if (total->differing > 0)
         text_printf(text, "%" PRIu64 " of %" PRIu64 " particles differ, matched by %s%s\n",
-                    total->differing, total->matched, key_name(total),
+                    total->differing, total->matched, difference_key_name(total),
                     comparison->compared > 1 ? " and counted in every frame" : "");
     describe_lone(comparison, SIDE_A, text);
     describe_lone(comparison, SIDE_B, text);

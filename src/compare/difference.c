@@ -95,7 +95,7 @@ static void keep_worst(AttributeDifference *attribute, const WorstParticle *cand
 
 /* True if the particle differs in this attribute. */
 static bool measure_row(const DifferenceOptions *options, const ComparedColumn *column,
-                        const Pair *pair) {
+                        const RowPair *pair) {
     AttributeDifference *result = column->result;
     unsigned components = ATTRIBUTE_TYPES[column->types[SIDE_A]].components;
     WorstParticle particle = {.frame = options->number, .key = pair->key};
@@ -132,7 +132,7 @@ static void count_unmatched(Unmatched *unmatched, int64_t key) {
 }
 
 static void measure_pair(const DifferenceOptions *options, const ComparedColumn *columns,
-                         size_t count, const Pair *pair, Difference *difference) {
+                         size_t count, const RowPair *pair, Difference *difference) {
     bool matched = pair->present[SIDE_A] && pair->present[SIDE_B];
     bool differs = !matched;
     if (matched) {
@@ -158,7 +158,7 @@ Status difference_measure(const DifferenceOptions *options, Difference *differen
     Status status =
         pairing_begin(&pairing, options->frames[SIDE_A], options->frames[SIDE_B], error);
     difference->by_row = !pairing.by_id;
-    for (Pair pair; status == STATUS_OK && pairing_next(&pairing, &pair);)
+    for (RowPair pair; status == STATUS_OK && pairing_next(&pairing, &pair);)
         measure_pair(options, columns, count, &pair, difference);
     pairing_free(&pairing);
     return status;

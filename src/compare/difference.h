@@ -64,6 +64,10 @@ void difference_add(Difference *total, const Difference *part);
 
 bool difference_found(const Difference *difference);
 
+static inline const char *difference_key_name(const Difference *difference) {
+    return difference->by_row ? "row" : "id";
+}
+
 static inline bool difference_in_attribute(const AttributeDifference *attribute) {
     return attribute->incomparable || attribute->differing > 0;
 }

@@ -39,7 +39,7 @@ static Status approach(const Rounding *rounding, const Attribute *attribute, Err
     Pairing pairing;
     Status status =
         pairing_begin(&pairing, rounding->frames[SIDE_A], rounding->frames[SIDE_B], error);
-    for (Pair pair; status == STATUS_OK && goals && pairing_next(&pairing, &pair);) {
+    for (RowPair pair; status == STATUS_OK && goals && pairing_next(&pairing, &pair);) {
         for (unsigned i = 0; i < components && pair.present[SIDE_A] && pair.present[SIDE_B]; i++) {
             size_t at = pair.rows[fine] * components + i;
             float goal = goals[pair.rows[coarse] * components + i];

@@ -15,7 +15,7 @@ static const double SLIGHT = 1e-5, FAR = 1e-2;
 
 static const struct {
     const char *name, *phrase;
-} EXTENTS[] = {
+} SEVERITIES[] = {
     [SEVERITY_UNKNOWN] = {"unknown", "moved by an unknown amount"},
     [SEVERITY_LAST_DIGITS] = {"last_digits", "moved in the last digits"},
     [SEVERITY_SLIGHT] = {"slight", "moved slightly"},
@@ -126,11 +126,11 @@ void movement_measure(const Digests *a, const Digests *b, const FrameList *diffe
     qsort(movement->attributes, movement->attribute_count, sizeof *movement->attributes,
           compare_movements);
     if (movement->relative >= FAR)
-        movement->extent = SEVERITY_FAR;
+        movement->severity = SEVERITY_FAR;
     else if (movement->relative >= SLIGHT || movement->recast > 0)
-        movement->extent = SEVERITY_SLIGHT;
+        movement->severity = SEVERITY_SLIGHT;
     else if (movement->attribute_count > 0)
-        movement->extent = SEVERITY_LAST_DIGITS;
+        movement->severity = SEVERITY_LAST_DIGITS;
 }
 
 static void print_amount(double amount, double size, Text *text) {
@@ -143,8 +143,8 @@ static void print_amount(double amount, double size, Text *text) {
 void movement_print_headline(const Movement *movement, Text *text) {
     const AttributeMovement *furthest = movement->attributes;
     bool by_attribute = movement->attribute_count > 0 && share_of(furthest) >= movement->relative;
-    bool at_least = movement->extent == SEVERITY_SLIGHT && movement->recast > 0;
-    text_printf(text, "%s%s: ", EXTENTS[movement->extent].phrase, at_least ? " or more" : "");
+    bool at_least = movement->severity == SEVERITY_SLIGHT && movement->recast > 0;
+    text_printf(text, "%s%s: ", SEVERITIES[movement->severity].phrase, at_least ? " or more" : "");
     if (by_attribute && (movement->recast == 0 || movement->relative >= SLIGHT)) {
         text_printf(text, "%s by ", furthest->name);
         print_amount(movement->relative, 1, text);
@@ -194,7 +194,7 @@ void movement_describe(const Movement *movement, Text *text) {
     if (movement->unseen > 0)
         text_printf(text, "  %" PRIu64 " of the frames that differ have no summary\n",
                     movement->unseen);
-    if (movement->extent != SEVERITY_FAR && movement->attribute_count > 0)
+    if (movement->severity != SEVERITY_FAR && movement->attribute_count > 0)
         text_append(
             text,
             "  these estimate the RMS over all particles, which can hide a few that moved far\n");
@@ -213,9 +213,9 @@ static void write_shift(const Shift *shift, JsonWriter *json, const char *key) {
 
 void movement_write(const Movement *movement, JsonWriter *json, const char *key) {
     json_begin_object(json, key, JSON_LINES);
-    json_write_string(json, "extent", EXTENTS[movement->extent].name);
+    json_write_string(json, "extent", SEVERITIES[movement->severity].name);
     json_write_number(json, "relative",
-                      movement->extent == SEVERITY_UNKNOWN ? NAN : movement->relative);
+                      movement->severity == SEVERITY_UNKNOWN ? NAN : movement->relative);
     json_write_integer(json, "frames_with_other_particles", (int64_t)movement->recast);
     json_write_integer(json, "frames_without_summaries", (int64_t)movement->unseen);
     write_shift(&movement->count, json, "count");

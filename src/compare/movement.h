@@ -25,7 +25,7 @@ typedef struct AttributeMovement {
 
 typedef struct Movement {
     bool summarized; /* the golden has summaries; if not, all else is zero */
-    Severity extent;
+    Severity severity;
     double relative;                   /* the largest of all the movements, each over its size */
     uint64_t unseen;                   /* frames that differ, and have no summaries */
     uint64_t recast;                   /* frames whose count or ids differ */
@@ -39,7 +39,7 @@ typedef struct Movement {
 void movement_measure(const Digests *a, const Digests *b, const FrameList *differing,
                       Movement *movement);
 
-/* Appends one line without its end, such as "moved far: v by about 0.5 of its size". */
+/* Appends one line without its end, such as "MOVED FAR: v by about 0.5 of its size". */
 void movement_print_headline(const Movement *movement, Text *text);
 
 /* Appends whole lines, the headline first. */

@@ -54,7 +54,7 @@ static int64_t peek(const Pairing *pairing, Side side, uint64_t *row) {
     return pairing->by_id ? pairing->ids[side][*row] : (int64_t)*row;
 }
 
-bool pairing_next(Pairing *pairing, Pair *pair) {
+bool pairing_next(Pairing *pairing, RowPair *pair) {
     int64_t keys[SIDE_COUNT] = {peek(pairing, SIDE_A, &pair->rows[SIDE_A]),
                                 peek(pairing, SIDE_B, &pair->rows[SIDE_B])};
     pair->key = keys[SIDE_A] < keys[SIDE_B] ? keys[SIDE_A] : keys[SIDE_B];

@@ -10,11 +10,11 @@ typedef enum Side {
     SIDE_COUNT,
 } Side;
 
-typedef struct Pair {
+typedef struct RowPair {
     int64_t key; /* the id, or the row */
     bool present[SIDE_COUNT];
     uint64_t rows[SIDE_COUNT];
-} Pair;
+} RowPair;
 
 typedef struct Pairing {
     bool by_id;
@@ -28,6 +28,6 @@ Status pairing_begin(Pairing *pairing, const Frame *a, const Frame *b, Error *er
 
 /* Gives pairs in ascending order of key, and false at the end. Rows that share an id pair up in
  * row order, and any left over are on one side only. */
-bool pairing_next(Pairing *pairing, Pair *pair);
+bool pairing_next(Pairing *pairing, RowPair *pair);
 
 void pairing_free(Pairing *pairing);
