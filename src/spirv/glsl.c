@@ -1,7 +1,5 @@
 #include "spirv/glsl.h"
 
-#include "base/memory.h"
-
 #include <pthread.h>
 #include <shaderc/shaderc.h>
 #include <string.h>

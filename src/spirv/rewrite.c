@@ -14,7 +14,6 @@ typedef struct Variable {
 
 typedef struct Rewrite {
     Module module;
-    ExactWays ways;
     Assembler assembler;
     Variable *variables; /* by id */
     bool *rewritten;     /* by function id */
@@ -226,9 +225,8 @@ static void append_section(Text *exact, const Text *section) {
 
 /* Without this mode a driver may assume that there are no NaNs, infinities or negative zeros, and
  * Mesa then takes x - x for 0. It is core from SPIR-V 1.4; as an extension it would turn off
- * SwiftShader's removal of dead code. Modes
- * for rounding and subnormals stay out: some drivers lack them, and RoundingModeRTE makes NVIDIA's
- * keep subnormals. */
+ * SwiftShader's removal of dead code. Modes for rounding and subnormals stay out: some drivers lack
+ * them, and RoundingModeRTE makes NVIDIA's keep subnormals. */
 static void keep_special_values(const Instruction *global, Text *exact) {
     if (global->opcode == SpvOpCapability && global->operands[0] == SpvCapabilityShader) {
         emit_words(exact, SpvOpCapability, WORDS(SpvCapabilitySignedZeroInfNanPreserve));
@@ -267,11 +265,11 @@ static void assemble(Rewrite *rewrite, Text *exact) {
     append_section(exact, &rewrite->assembler.code);
 }
 
-static Status rewrite_module(Rewrite *rewrite, Text *exact, Error *error) {
+static Status rewrite_module(Rewrite *rewrite, ExactWays ways, Text *exact, Error *error) {
     const Module *module = &rewrite->module;
     Assembler *assembler = &rewrite->assembler;
     *assembler = (Assembler){.module = module,
-                             .ways = rewrite->ways,
+                             .ways = ways,
                              .bound = module->bound,
                              .opaque_zero = module_find(module, "ls_math_opaque"),
                              .used = memory_allocate(module->bound, sizeof(bool))};
@@ -291,9 +289,9 @@ static Status rewrite_module(Rewrite *rewrite, Text *exact, Error *error) {
 }
 
 Status rewrite_exact(const Text *native, ExactWays ways, Text *exact, Error *error) {
-    Rewrite rewrite = {.ways = ways, .file = GLSL_UNNAMED_FILE, .error = error};
+    Rewrite rewrite = {.file = GLSL_UNNAMED_FILE, .error = error};
     TRY(module_open(native, &rewrite.module, error));
-    Status status = rewrite_module(&rewrite, exact, error);
+    Status status = rewrite_module(&rewrite, ways, exact, error);
     text_free(&rewrite.assembler.decorations);
     text_free(&rewrite.assembler.constants);
     text_free(&rewrite.assembler.code);

@@ -1,7 +1,7 @@
 #include "spirv/ways.h"
 
 enum {
-    DIVISION_BITS = 3,
+    DIVISION_MASK = 3,
     MENDS_PRODUCTS = 1 << 2,
     HIDES_POWERS_OF_TWO = 1 << 3,
     SELECTS_FROM_TABLES = 1 << 4,
@@ -16,7 +16,7 @@ uint32_t ways_number(ExactWays ways) {
 }
 
 ExactWays ways_from_number(uint32_t number) {
-    return (ExactWays){.division = number & DIVISION_BITS,
+    return (ExactWays){.division = number & DIVISION_MASK,
                        .mends_products = number & MENDS_PRODUCTS,
                        .hides_powers_of_two = number & HIDES_POWERS_OF_TWO,
                        .selects_from_tables = number & SELECTS_FROM_TABLES,
