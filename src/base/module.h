@@ -1,7 +1,6 @@
 /* Optional parts of the program, each a shared object named lodestone-NAME.so. They are looked for
- * in $LODESTONE_MODULES if that is set; else beside the program, and in ../lib/lodestone from
- * there.
- */
+ * in $LODESTONE_MODULES if that is set; else beside the program or the shared library, and in
+ * ../lib/lodestone and ../lodestone from there. */
 #pragma once
 
 #include "base/error.h"

@@ -18,9 +18,8 @@ struct Patchwork {
     LinkPath path;
     char *folder, *partial;
     int descriptor;
-    pthread_mutex_t
-        turn;   /* a file takes one write at a time, and the system would have others spin */
-    bool owned; /* the hidden name is this process's to remove */
+    pthread_mutex_t turn; /* a file takes one write at a time, and others would spin */
+    bool owned;           /* the hidden name is this process's to remove */
 };
 
 #define cannot_write(patchwork, error)                                                             \

@@ -97,6 +97,25 @@ Status readset_add(ReadSet *set, const char *path, Error *error) {
     return add_way(set, path, path, 0, error);
 }
 
+typedef struct LinkSearch {
+    ReadSet *set;
+    const char *folder;
+} LinkSearch;
+
+static Status add_if_link(void *context, const char *name, Error *error) {
+    const LinkSearch *search = context;
+    char *path = path_join(search->folder, name);
+    Status status = !path                   ? error_memory(error)
+                    : link_read(path, NULL) ? readset_add(search->set, path, error)
+                                            : STATUS_OK;
+    memory_free(path);
+    return status;
+}
+
+Status readset_add_links(ReadSet *set, const char *folder, Error *error) {
+    return directory_list(folder, add_if_link, &(LinkSearch){set, folder}, error);
+}
+
 static Status refuse(const char *path, const ReadName *name, Error *error) {
     bool respelled = strcmp(path, name->input) != 0;
     return error_set(error, STATUS_INVALID,
@@ -131,23 +150,4 @@ void readset_free(ReadSet *set) {
     memory_free(set->names);
     arena_free(&set->strings);
     *set = (ReadSet){0};
-}
-
-typedef struct LinkSearch {
-    ReadSet *set;
-    const char *folder;
-} LinkSearch;
-
-static Status add_if_link(void *context, const char *name, Error *error) {
-    const LinkSearch *search = context;
-    char *path = path_join(search->folder, name);
-    Status status = !path                   ? error_memory(error)
-                    : link_read(path, NULL) ? readset_add(search->set, path, error)
-                                            : STATUS_OK;
-    memory_free(path);
-    return status;
-}
-
-Status readset_add_links(ReadSet *set, const char *folder, Error *error) {
-    return directory_list(folder, add_if_link, &(LinkSearch){set, folder}, error);
 }
