@@ -165,12 +165,12 @@ static const Stage *add_evaluation_loop(const PassSource *source, const Stage *f
     return first + (size_t)evaluations * length;
 }
 
-static void add_stages(const PassSource *source, Stretch span, int indent, Text *text) {
+static void add_stages(const PassSource *source, Stretch stretch, int indent, Text *text) {
     static const char *const LOOKS[] = {"ls_look_at(LS_START)", "ls_look_at(LS_MIDDLE)",
                                         "ls_look_at(LS_END)", "ls_look_within(LS_THIS.instant)"};
-    const Stage *stages = source->program->stages.items;
+    const Stage *stages = source->program->stages.items, *end = stages + stretch.end;
     int moment = -1, evaluation = NO_EVALUATION;
-    for (const Stage *stage = stages + span.first, *next; stage < stages + span.end; stage = next) {
+    for (const Stage *stage = stages + stretch.first, *next; stage < end; stage = next) {
         next = add_evaluation_loop(source, stage, text);
         if (next > stage) {
             moment = -1;
@@ -180,7 +180,7 @@ static void add_stages(const PassSource *source, Stretch span, int indent, Text 
             text_printf(text, "    ls_evaluation = %d;\n", evaluation = stage->evaluation);
         if (stage->moments != 0 && stage->moment != moment)
             text_printf(text, "%*s%s;\n", indent, "", LOOKS[moment = stage->moment]);
-        next = add_next(source, stage, stages + span.end, indent, text);
+        next = add_next(source, stage, end, indent, text);
     }
 }
 

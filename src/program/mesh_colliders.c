@@ -50,13 +50,13 @@ static bool stands_still(const Course *course) {
     return still;
 }
 
-typedef struct MeshReach {
+typedef struct MeshBounds {
     double low[3], high[3];
     double size; /* of the numbers that the shader adds up, which sets their rounding */
-} MeshReach;
+} MeshBounds;
 
 static void include_sample(const Prop *prop, const ClipSample *sample, const Placement *placement,
-                           MeshReach *extent) {
+                           MeshBounds *bounds) {
     for (int i = 0; i < 3; i++) {
         double low = placement->center[i], high = low, size = fabs(low);
         for (int axis = 0; axis < 3; axis++) {
@@ -66,20 +66,20 @@ static void include_sample(const Prop *prop, const ClipSample *sample, const Pla
             high += fmax(a, b);
             size += fmax(fabs(a), fabs(b));
         }
-        extent->low[i] = fmin(extent->low[i], low);
-        extent->high[i] = fmax(extent->high[i], high);
-        extent->size = fmax(extent->size, prop->placed ? fmax(-low, high) : size);
+        bounds->low[i] = fmin(bounds->low[i], low);
+        bounds->high[i] = fmax(bounds->high[i], high);
+        bounds->size = fmax(bounds->size, prop->placed ? fmax(-low, high) : size);
     }
 }
 
-static MeshReach extent_of(const Course *course) {
-    MeshReach extent = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
+static MeshBounds bounds_of(const Course *course) {
+    MeshBounds bounds = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
     for (int i = 0; i < 8; i++)
         include_sample(
             course->prop,
             clip_sample(course->prop->input->clip, course->blends[i / 4].samples[i / 2 % 2]),
-            &course->placements[i % 2], &extent);
-    return extent;
+            &course->placements[i % 2], &bounds);
+    return bounds;
 }
 
 /* Returns the size of its coordinates. */
@@ -93,16 +93,16 @@ static double pack_mesh(const Program *program, const Collider *collider, const 
     header[2] = pack_float(value_scalar(&collider->bounce, moment));
     header[3] = pack_float(value_scalar(&collider->friction, moment));
 
-    MeshReach extent = extent_of(&course);
+    MeshBounds bounds = bounds_of(&course);
     double middle[3], reach[3], size[4];
     for (int i = 0; i < 3; i++) {
-        middle[i] = (extent.low[i] + extent.high[i]) / 2;
-        reach[i] = (extent.high[i] - extent.low[i]) / 2;
+        middle[i] = (bounds.low[i] + bounds.high[i]) / 2;
+        reach[i] = (bounds.high[i] - bounds.low[i]) / 2;
     }
     value_evaluate(&collider->size, moment, size);
     pack_vec3(words + 4 * LS_MESH_MIDDLE, middle);
     pack_vec4(words + 4 * LS_MESH_REACH, reach, size[0] * size[1] * size[2] < 0 ? -1 : 1);
-    return extent.size;
+    return bounds.size;
 }
 
 void mesh_colliders_pack(const Program *program, const Moment *moment, uint32_t *words) {

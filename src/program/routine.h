@@ -17,10 +17,10 @@ typedef struct Stretch {
     uint32_t first, end;
 } Stretch;
 
-static inline uint32_t stretch_length(Stretch span) {
-    return span.end - span.first;
+static inline uint32_t stretch_length(Stretch stretch) {
+    return stretch.end - stretch.first;
 }
 
-static inline bool stretch_has(Stretch span, uint32_t number) {
-    return number >= span.first && number < span.end;
+static inline bool stretch_has(Stretch stretch, uint32_t number) {
+    return number >= stretch.first && number < stretch.end;
 }

@@ -41,7 +41,7 @@ static double nudge_of(const Passage *passage, uint32_t row) {
                         vector_length(sample_vector(&passage->after, SLOT_V, row)));
 }
 
-static Status measure(Accuracy *accuracy, Jacobian *matrices, Error *error) {
+static Status measure(Accuracy *accuracy, Jacobian *jacobians, Error *error) {
     const Scene *scene = accuracy->run->engine->program->scene;
     const Passage *suspect = &accuracy->suspect;
     ProbeSteps step = {births_step_at_frame(&scene->time, suspect->frame - 1), 1};
@@ -60,15 +60,16 @@ static Status measure(Accuracy *accuracy, Jacobian *matrices, Error *error) {
             Vector change = vector_between(sample_vector(plain, SLOT_V, row),
                                            sample_vector(nudged, SLOT_V, row));
             for (int i = 0; i < 3 && nudge_of(suspect, row) > 0; i++)
-                matrices[row].columns[axis].x[i] = change.x[i] / nudge_of(suspect, row);
+                jacobians[row].columns[axis].x[i] = change.x[i] / nudge_of(suspect, row);
         }
     }
     return STATUS_OK;
 }
 
 /* The share by which the speed grows in so many steps. */
-static double gain_of(const Jacobian *matrix, double steps, bool rk4) {
-    const double *x = matrix->columns[0].x, *y = matrix->columns[1].x, *z = matrix->columns[2].x;
+static double gain_of(const Jacobian *jacobian, double steps, bool rk4) {
+    const double *x = jacobian->columns[0].x, *y = jacobian->columns[1].x,
+                 *z = jacobian->columns[2].x;
     Vector turn = {{(y[2] - z[1]) / 2, (z[0] - x[2]) / 2, (x[1] - y[0]) / 2}};
     double gain = vector_dot(turn, turn) / 2, damping = 1 - (x[0] + y[1] + z[2]) / 3;
     /* What rk4 turns by itself keeps its length: the cosine in the trace makes up for the gain. */
@@ -77,7 +78,7 @@ static double gain_of(const Jacobian *matrix, double steps, bool rk4) {
     return gain * (damping * steps > 1 ? 1 / damping : steps);
 }
 
-static uint32_t count_wrong(const Accuracy *accuracy, const Jacobian *matrices) {
+static uint32_t count_wrong(const Accuracy *accuracy, const Jacobian *jacobians) {
     const Scene *scene = accuracy->run->engine->program->scene;
     const Timeline *time = &scene->time;
     const Sample *sample = &accuracy->suspect.before;
@@ -87,7 +88,7 @@ static uint32_t count_wrong(const Accuracy *accuracy, const Jacobian *matrices) 
         double steps = sample_column(sample, SLOT_LIFE)
                            ? fmin(run_steps, sample_number(sample, SLOT_LIFE, row) / time->dt)
                            : run_steps;
-        count += gain_of(&matrices[row], steps, scene->integrator == INTEGRATOR_RK4) > MOST_GAIN;
+        count += gain_of(&jacobians[row], steps, scene->integrator == INTEGRATOR_RK4) > MOST_GAIN;
     }
     return count;
 }
@@ -107,12 +108,12 @@ static void warn(const Accuracy *accuracy) {
 
 Status accuracy_examine_gain(Accuracy *accuracy, bool *warned, Error *error) {
     uint32_t rows = sample_count(&accuracy->suspect.before);
-    Jacobian *matrices = memory_allocate(rows, sizeof(Jacobian));
-    if (!matrices)
+    Jacobian *jacobians = memory_allocate(rows, sizeof(Jacobian));
+    if (!jacobians)
         return error_memory(error);
-    Status status = measure(accuracy, matrices, error);
-    *warned = status == STATUS_OK && count_wrong(accuracy, matrices) >= WRONG_SHARE * rows;
-    memory_free(matrices);
+    Status status = measure(accuracy, jacobians, error);
+    *warned = status == STATUS_OK && count_wrong(accuracy, jacobians) >= WRONG_SHARE * rows;
+    memory_free(jacobians);
     if (*warned)
         warn(accuracy);
     return status;
