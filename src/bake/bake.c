@@ -155,6 +155,16 @@ bool bake_has_frame(const Bake *bake, int32_t frame) {
     return numbers_find(&bake->frames, frame) != NULL;
 }
 
+Status bake_list_all_frames(const Bake *bake, FrameList *frames, Error *error) {
+    const FrameList *expected = &bake->description.frames;
+    size_t count;
+    const int32_t *recorded = bake_frames(bake, &count);
+    for (size_t i = 0; i < count; i++)
+        if (!frame_list_contains(expected, recorded[i]))
+            TRY(frame_list_add(frames, (FrameRange){recorded[i], recorded[i], 1}, error));
+    return frame_list_unite(frames, expected, error);
+}
+
 bool bake_is_detached(const Bake *bake) {
     return bake->manifest != NULL;
 }

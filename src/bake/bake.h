@@ -23,6 +23,9 @@ const BakeDescription *bake_description(const Bake *bake);
 const int32_t *bake_frames(const Bake *bake, size_t *count);
 bool bake_has_frame(const Bake *bake, int32_t frame);
 
+/* Adds the frames that the bake expects or has recorded to `frames`. */
+Status bake_list_all_frames(const Bake *bake, FrameList *frames, Error *error);
+
 /* Records are read on demand, so that memory does not grow with the length of the bake. One that is
  * missing or damaged is STATUS_DIFFERENT. */
 Status bake_read_record(const Bake *bake, int32_t frame, BakeRecord *record, Error *error);

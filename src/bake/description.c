@@ -59,10 +59,13 @@ void description_sort_formats(BakeOutput *output) {
     qsort(output->formats, output->format_count, sizeof(const Format *), compare_formats);
 }
 
+static const BakeOutput *final_output(const BakeDescription *description) {
+    return description->shard_count > 0 ? &description->merged : &description->output;
+}
+
 void description_advise(const BakeDescription *description, const char *directory,
                         const Reporter *reporter) {
-    const BakeOutput *output =
-        description->shard_count > 0 ? &description->merged : &description->output;
+    const BakeOutput *output = final_output(description);
     bool usd = false;
     for (size_t i = 0; i < output->format_count; i++)
         usd |= output->formats[i] == format_find("usdc");
@@ -135,10 +138,6 @@ Status description_identify(BakeDescription *description, Error *error) {
     Status status = text_check(&text, error);
     text_free(&text);
     return status;
-}
-
-static const BakeOutput *final_output(const BakeDescription *description) {
-    return description->shard_count > 0 ? &description->merged : &description->output;
 }
 
 size_t description_name_changes(const BakeDescription *before, const BakeDescription *after,

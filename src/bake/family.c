@@ -136,6 +136,13 @@ Status family_survey(const char *path, FamilyKind *kind, FolderList *members, Er
     return STATUS_OK;
 }
 
+Status family_kind(const char *path, FamilyKind *kind, Error *error) {
+    FolderList members = {0};
+    Status status = family_survey(path, kind, &members, error);
+    family_free(&members);
+    return status;
+}
+
 Status family_require_single(const char *directory, Error *error) {
     FamilyKind kind;
     FolderList members = {0};

@@ -49,6 +49,7 @@ typedef enum FamilyKind {
 /* What `path` holds. For wedges and shards, adds all that belong there, whether they exist or not.
  */
 Status family_survey(const char *path, FamilyKind *kind, FolderList *members, Error *error);
+Status family_kind(const char *path, FamilyKind *kind, Error *error);
 
 /* Refuses a folder of wedges or shards where one bake is wanted. */
 Status family_require_single(const char *directory, Error *error);

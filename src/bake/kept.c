@@ -28,11 +28,8 @@ static Status save_if_changed(const Lease *lease, bool sync, const Text *text, E
     TRY(text_check(text, error));
     TRY(temporary_open(lease, path.string, NULL, sync, &draft, error));
     Status status = draft_write(draft, text->bytes, text->length, error);
-    bool exists, same = false;
-    /* Another task may replace the file while it is read. It then simply counts as changed. */
-    if (status == STATUS_OK &&
-        (temporary_compare(draft, path.string, &exists, &same, error) != STATUS_OK || !same))
-        status = draft_commit(draft, error);
+    if (status == STATUS_OK)
+        status = temporary_commit_if_changed(draft, path.string, &(bool){false}, error);
     draft_destroy(draft);
     return status;
 }

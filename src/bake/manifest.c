@@ -41,16 +41,6 @@ Status manifest_visit_companions(const char *directory, const BakeDescription *d
     return STATUS_OK;
 }
 
-/* A file that is already right keeps its date, so that nothing downstream reloads it. */
-static Status commit_if_changed(Edition *edition, Draft *draft, const char *path, Error *error) {
-    bool exists, same = false;
-    /* Another host may replace the file while it is read. It then simply counts as changed. */
-    if (temporary_compare(draft, path, &exists, &same, error) == STATUS_OK && same)
-        return STATUS_OK;
-    edition->result->changed = true;
-    return draft_commit(draft, error);
-}
-
 static Status drain(Text *text, Draft *draft, Error *error) {
     TRY(text_check(text, error));
     TRY(draft_write(draft, text->bytes, text->length, error));
@@ -105,7 +95,7 @@ static Status publish_manifest(Edition *edition, Error *error) {
     Status status = write_manifest(edition, &text, draft, error);
     text_free(&text);
     if (status == STATUS_OK)
-        status = commit_if_changed(edition, draft, path.string, error);
+        status = temporary_commit_if_changed(draft, path.string, &edition->result->changed, error);
     draft_destroy(draft);
     return status;
 }
@@ -118,7 +108,7 @@ static Status publish_companion(Edition *edition, const FormatCompanion *compani
     TRY(temporary_open(edition->lease, path.string, NULL, edition->sync, &draft, error));
     Status status = companion->write(sequence, draft, error);
     if (status == STATUS_OK)
-        status = commit_if_changed(edition, draft, path.string, error);
+        status = temporary_commit_if_changed(draft, path.string, &edition->result->changed, error);
     draft_destroy(draft);
     return status;
 }

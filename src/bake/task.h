@@ -18,13 +18,6 @@ typedef enum TaskMode {
     TASK_REPLACE, /* remove it first */
 } TaskMode;
 
-/* From --resume, --force and whether --frames was given. */
-static inline TaskMode task_mode(bool resume, bool force, bool some_frames) {
-    if (force)
-        return some_frames ? TASK_REMAKE : TASK_REPLACE;
-    return resume ? TASK_RESUME : TASK_NEW;
-}
-
 /* The refusal of TASK_NEW, for those who want it sooner. */
 Status task_require_no_bake(const char *directory, Error *error);
 

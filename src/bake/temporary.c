@@ -64,6 +64,15 @@ Status temporary_compare(Draft *draft, const char *path, bool *exists, bool *sam
     return STATUS_OK;
 }
 
+Status temporary_commit_if_changed(Draft *draft, const char *path, bool *changed, Error *error) {
+    bool exists, same = false;
+    /* Another task may replace the file while it is read. It then simply counts as changed. */
+    if (temporary_compare(draft, path, &exists, &same, error) == STATUS_OK && same)
+        return STATUS_OK;
+    *changed = true;
+    return draft_commit(draft, error);
+}
+
 typedef struct CleanUp {
     const Lease *lease;
     const char *folder; /* being listed */
@@ -86,7 +95,7 @@ static Status read_server_clock(CleanUp *cleanup, Error *error) {
 
 static Status judge_by_age(CleanUp *cleanup, const TemporaryName *name, const char *path,
                            bool *abandoned, Error *error) {
-    bool recorded = name->for_frame && cleanup->bake && bake_has_frame(cleanup->bake, name->frame);
+    bool recorded = name->for_frame && bake_has_frame(cleanup->bake, name->frame);
     if (!recorded && (name->for_frame || !cleanup->complete))
         return STATUS_OK;
     if (cleanup->now == 0)

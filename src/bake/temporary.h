@@ -19,9 +19,13 @@ Status temporary_save(const Lease *lease, const char *path, const int32_t *frame
 /* Is there a file at `path`, and does it hold what the draft does? */
 Status temporary_compare(Draft *draft, const char *path, bool *exists, bool *same, Error *error);
 
+/* A file that is already right keeps its date, so that nothing downstream reloads it, and
+ * `*changed` is then left alone. */
+Status temporary_commit_if_changed(Draft *draft, const char *path, bool *changed, Error *error);
+
 /* Removes the leases and files whose owner is dead. An owner on another host cannot be asked, so
  * its file goes only when it has long been untouched and is of no more use: its frame is recorded
- * in `bake`, or it is for no frame and the bake is `complete`. `bake` may be null. `others` says
- * whether any file is left. */
+ * in `bake`, or it is for no frame and the bake is `complete`. `others` says whether any file is
+ * left. */
 Status temporary_sweep(const Lease *lease, const Bake *bake, bool complete, bool *others,
                        Error *error);

@@ -160,13 +160,3 @@ void verdict_free(Verdict *verdict) {
     memory_free(verdict->defects);
     *verdict = (Verdict){0};
 }
-
-Status verify_list_all(const Bake *bake, FrameList *frames, Error *error) {
-    const FrameList *expected = &bake_description(bake)->frames;
-    size_t count;
-    const int32_t *recorded = bake_frames(bake, &count);
-    for (size_t i = 0; i < count; i++)
-        if (!frame_list_contains(expected, recorded[i]))
-            TRY(frame_list_add(frames, (FrameRange){recorded[i], recorded[i], 1}, error));
-    return frame_list_unite(frames, expected, error);
-}

@@ -32,6 +32,3 @@ Status verify_frames(const VerifyOptions *options, Verdict *verdict, Error *erro
 Status verdict_list_frames(const Verdict *verdict, FrameList *frames, Error *error);
 
 void verdict_free(Verdict *verdict);
-
-/* Adds the frames that the bake expects or has recorded to `frames`. */
-Status verify_list_all(const Bake *bake, FrameList *frames, Error *error);

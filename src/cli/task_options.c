@@ -15,11 +15,17 @@ Status cli_task_read_threads(const Cli *cli, size_t *threads, Error *error) {
     return STATUS_OK;
 }
 
+static TaskMode read_mode(const Cli *cli) {
+    if (cli_has(cli, "force"))
+        return cli_has(cli, "frames") ? TASK_REMAKE : TASK_REPLACE;
+    return cli_has(cli, "resume") ? TASK_RESUME : TASK_NEW;
+}
+
 static Status read_flags(const Cli *cli, TaskFlags *flags, Error *error) {
     const char *frames = cli_string(cli, "frames");
     *flags = (TaskFlags){.directory = cli_string(cli, "output"),
                          .frames = frames ? &flags->storage : NULL,
-                         .mode = task_mode(cli_has(cli, "resume"), cli_has(cli, "force"), frames),
+                         .mode = read_mode(cli),
                          .sync = cli_has(cli, "sync")};
     TRY(cli_exclusive(cli, "resume", "force", error));
     if (frames && frame_list_parse(&flags->storage, frames, error) != STATUS_OK)

@@ -75,9 +75,7 @@ static Status check_source(BakeConversion *bake, Error *error) {
 
 static Status check_output(const Conversion *conversion, Error *error) {
     FamilyKind kind;
-    FolderList members = {0};
-    Status status = family_survey(conversion->output, &kind, &members, error);
-    family_free(&members);
+    Status status = family_kind(conversion->output, &kind, error);
     if (status == STATUS_OK && kind == FAMILY_WEDGES)
         return error_set(error, STATUS_INVALID, "%s: holds a sweep; choose another folder with -o",
                          conversion->output);

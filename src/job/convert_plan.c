@@ -238,14 +238,8 @@ static Status describe(Conversion *conversion, Error *error) {
 static Status choose_frames(Conversion *conversion, Error *error) {
     const Bake *source = conversion->source;
     const FrameList *asked = conversion->options->frames;
-    size_t count;
-    const int32_t *recorded = bake_frames(source, &count);
-    for (size_t i = 0; !asked && i < count; i++)
-        if (!frame_list_contains(&conversion->description.frames, recorded[i]))
-            TRY(frame_list_add(&conversion->frames, (FrameRange){recorded[i], recorded[i], 1},
-                               error));
-    TRY(frame_list_unite(&conversion->frames, asked ? asked : &conversion->description.frames,
-                         error));
+    TRY(asked ? frame_list_unite(&conversion->frames, asked, error)
+              : bake_list_all_frames(source, &conversion->frames, error));
     int32_t frame;
     for (int64_t after = INT64_MIN; frame_list_next(&conversion->frames, after, &frame);
          after = frame)

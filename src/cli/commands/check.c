@@ -46,11 +46,11 @@ static void write_result(JsonWriter *json, const CheckResult *result) {
 static void print_result(const Cli *cli, const CheckResult *result) {
     Status status = result->error->status;
     const char *verdict = status == STATUS_DIFFERENT ? "FAILED" : "ERROR";
-    if (status == STATUS_OK && cli_has(cli, "update"))
+    bool about_golden = status == STATUS_OK && cli_has(cli, "update");
+    if (about_golden)
         verdict = result->updated ? "wrote" : "kept";
     else if (status == STATUS_OK)
         verdict = "ok";
-    bool about_golden = status == STATUS_OK && cli_has(cli, "update");
     cli_print(cli, "%-6s %s", verdict, about_golden ? result->golden : result->scene);
     if (result->wedged)
         cli_print(cli, " (wedge %zu)", result->wedge);

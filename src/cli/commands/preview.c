@@ -135,10 +135,7 @@ static Status draw(const Cli *cli, Sitting *sitting, Error *error) {
     TRY(read_list(cli, "wedges", &sitting->wedges, error));
     sitting->options.frames = &sitting->frames;
     FamilyKind kind;
-    FolderList members = {0};
-    Status status = family_survey(cli->operands[0], &kind, &members, error);
-    family_free(&members);
-    TRY(status);
+    TRY(family_kind(cli->operands[0], &kind, error));
     return kind == FAMILY_WEDGES && !cli_has(cli, "plot") ? draw_sweep(cli, sitting, error)
                                                           : draw_single(cli, sitting, error);
 }

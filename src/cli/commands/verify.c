@@ -76,7 +76,7 @@ static Status audit_bake(Audit *audit, const char *directory, Error *error) {
     TRY(bake_open(directory, &bake, error));
     FrameList frames = {0};
     Verdict verdict = {0};
-    Status status = verify_list_all(bake, &frames, error);
+    Status status = bake_list_all_frames(bake, &frames, error);
     if (status == STATUS_OK)
         status = verify_frames(
             &(VerifyOptions){bake, &frames, audit->threads, audit->cli->progress}, &verdict, error);
