@@ -102,11 +102,6 @@ static void warn_of_still_orbits(const Program *program, const Reporter *reporte
            scene->path, source);
 }
 
-static bool has_column(const Source *source, Builtin attribute) {
-    return source->points &&
-           frame_find(&source->points->source.info, BUILTIN_ATTRIBUTES[attribute].name) >= 0;
-}
-
 /* Is the burst born at the very end of a step that a written frame ends with? The first frame of a
  * run without pre-roll does not count: that is the initial state, as everyone expects. */
 static bool lands_on_frame(const Scene *scene, const Source *source, int32_t *frame) {
@@ -120,18 +115,13 @@ static bool lands_on_frame(const Scene *scene, const Source *source, int32_t *fr
 }
 
 static bool awaits_kernel(const Program *program, const Source *source, Builtin attribute) {
-    const bool given[BUILTIN_COUNT] = {
-        [BUILTIN_CD] = source->color.given || source->color_over_life.count > 0 ||
-                       (source->inherit >> HERITAGE_CD & 1),
-        [BUILTIN_PSCALE] = source->radius.given || source->radius_over_life.count > 0,
-    };
     for (size_t i = 0; i < program->scene->kernel_count; i++)
         if (features_kernel_role(program, i) == KERNEL_BIRTH &&
             (program->kernels[i]->writes >> attribute & 1))
             return false;
     return slots_have(program->features.kernel_writes, (Slot)attribute) &&
            frame_find(program_output(program), BUILTIN_ATTRIBUTES[attribute].name) >= 0 &&
-           !given[attribute] && !has_column(source, attribute);
+           !features_source_sets(source, attribute);
 }
 
 static void warn_of_raw_burst(const Program *program, const Reporter *reporter) {
@@ -177,8 +167,8 @@ static void warn_of_lost_masses(const Program *program, const Reporter *reporter
     const Scene *scene = program->scene;
     for (size_t i = 0; i < scene->source_count; i++) {
         const Source *source = &scene->sources[i];
-        if (!source->points || !scene_points_are_baked(source->points) || source->mass.given ||
-            has_column(source, BUILTIN_MASS) || !masses_matter(program))
+        if (!source->points || !scene_points_are_baked(source->points) ||
+            features_source_sets(source, BUILTIN_MASS) || !masses_matter(program))
             continue;
         report(reporter, REPORT_WARNING,
                "%s: particles[%zu].file: this frame of a bake holds no mass, so every mass is 1 "

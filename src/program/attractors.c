@@ -1,5 +1,6 @@
 #include "program/attractors.h"
 
+#include "frame/width.h"
 #include "program/program.h"
 #include "scene/descriptors.h"
 #include "scene/pack.h"
@@ -25,7 +26,7 @@ static bool varies(const Scene *scene, const AttractorGroup *group) {
 }
 
 static const float *low_parts(const Frame *points) {
-    return points ? frame_column(points, ".P_low", ATTRIBUTE_VEC3) : NULL;
+    return points ? frame_column(points, width_low_name("P"), ATTRIBUTE_VEC3) : NULL;
 }
 
 static bool lies_between_floats(const AttractorGroup *group) {
@@ -164,6 +165,6 @@ void attractors_pack(const Program *program, const float *offsets, const Frame *
                            .first = table + 4 * first,
                            .plane_words = (size_t)4 * program->attractors.rows};
         fill_group(program, &rows, offsets + 3 * first);
-        first += rows.group->count;
+        first += group->count;
     }
 }

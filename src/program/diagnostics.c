@@ -95,7 +95,7 @@ static const char *find_spoiler(const Program *program) {
     } spoilers[] = {
         {scene->integrator == INTEGRATOR_DIRECT, "an integrator without inertia"},
         {features_kernels_push(has) ||
-             slots_any(slots_common(has->kernel_writes, SLOTS(SLOT_P, SLOT_V, SLOT_MASS))),
+             slots_overlap(has->kernel_writes, SLOTS(SLOT_P, SLOT_V, SLOT_MASS)),
          "kernels"},
         {has->field && program->attractors.varies, "animated attractors"},
         {has->field && VALUE_ANY_ANIMATED(&field->strength, &field->falloff, &field->softening,

@@ -108,7 +108,7 @@ static bool flights_are_parabolas(const Program *program) {
         even &= force_flow(&scene->forces[i]) == FLOW_NONE;
     return even && scene->collider_count == 0 && !scene->contacts.wanted &&
            !scene->max_speed.given && !has->drag &&
-           !slots_any(slots_common(has->kernel_writes, SLOTS(SLOT_P, SLOT_V)));
+           !slots_overlap(has->kernel_writes, SLOTS(SLOT_P, SLOT_V));
 }
 
 /* `collides` says that the pass is the one that has the colliders' functions. */

@@ -13,7 +13,7 @@ static bool points_have(const Frame *points, const char *name) {
     return points && frame_find(&points->source.info, name) >= 0;
 }
 
-static bool source_sets(const Source *source, Builtin attribute) {
+bool features_source_sets(const Source *source, Builtin attribute) {
     const bool by_key[BUILTIN_COUNT] = {
         [BUILTIN_V] = source->velocity.given || source->velocity_spread.given ||
                       source->radial_speed.given || source->spin.given ||
@@ -62,7 +62,7 @@ static void note_kernels(const Program *program, Features *features) {
         *written = slots_union(*written, features_kernel_writes(kernel));
         slots_add(&features->kernel_writes, SLOT_DRAG, kernel->writes_drag);
         features->fixed_lives &=
-            !slots_any(slots_common(features_kernel_writes(kernel), SLOTS(SLOT_LIFE, SLOT_AGE)));
+            !slots_overlap(features_kernel_writes(kernel), SLOTS(SLOT_LIFE, SLOT_AGE));
         features->deaths |= kernel->kills;
         features->lists |= kernel->lists_neighbors;
         features->grids |= kernel->lists_neighbors || kernel->meets_neighbors;
@@ -108,7 +108,8 @@ static void note_sources(const Scene *scene, Features *features) {
         features->late_births |= source->rate > 0 || source_spawns(source) ||
                                  births_before(time, source, first_step) < source->count;
         for (Builtin attribute = 0; attribute < BUILTIN_COUNT; attribute++)
-            slots_add(&features->from_sources, (Slot)attribute, source_sets(source, attribute));
+            slots_add(&features->from_sources, (Slot)attribute,
+                      features_source_sets(source, attribute));
         features->release |= !value_is_zero(&source->release);
         features->color_ramps |= source->color_over_life.count > 0;
         features->radius_ramps |= source->radius_over_life.count > 0;

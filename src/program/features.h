@@ -41,6 +41,9 @@ Features features_of(const Program *program);
 
 KernelRole features_kernel_role(const Program *program, size_t kernel);
 
+/* Does the source give it to the newborn, by a key or by a column of its points? */
+bool features_source_sets(const Source *source, Builtin attribute);
+
 /* Does some kernel add to the force? */
 static inline bool features_kernels_push(const Features *has) {
     return has->kernels_with[KERNEL_FIELD] + has->kernels_with[KERNEL_FORCE] +

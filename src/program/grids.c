@@ -15,8 +15,7 @@ bool grids_is_of_grains(const Program *program, uint32_t at) {
 }
 
 static bool spoils_grid(const Stage *stage) {
-    return stage->form == STAGE_INDEX ||
-           slots_any(slots_common(stage->writes, SLOTS(SLOT_P, SLOT_GRAIN_P)));
+    return stage->form == STAGE_INDEX || slots_overlap(stage->writes, SLOTS(SLOT_P, SLOT_GRAIN_P));
 }
 
 /* The stage that built a grid for this radius which still serves, or null. */
@@ -83,7 +82,7 @@ void grids_add_meeting(Lister *lister, size_t force) {
 }
 
 static bool has_lists(const Lister *lister, uint32_t at) {
-    const Stage *end = lister->stages->items + lister->stages->routines[ROUTINE_STEP].end;
+    const Stage *end = stages_end_of_step(lister->stages);
     for (const Stage *stage = find_grid(lister, at); stage && stage < end; stage++)
         if (stage->makes_lists)
             return true;

@@ -76,7 +76,7 @@ void layout_decide(const Scene *scene, const Features *has, Layout *layout) {
     slots_add(&stored, SLOT_MOTION, slots_have(stored, SLOT_TURNING) && has->motion);
     slots_add(&stored, SLOT_V, slots_have(stored, SLOT_TURNING) || has->spawns);
     slots_add(&stored, SLOT_HITS, has->spawns_on_hits);
-    bool hits = slots_any(slots_common(stored, SLOTS(SLOT_HITS, SLOT_HIT_P, SLOT_HIT_N)));
+    bool hits = slots_overlap(stored, SLOTS(SLOT_HITS, SLOT_HIT_P, SLOT_HIT_N));
     slots_add(&stored, SLOT_SUPPORTS, hits && scene->collider_count > 0);
     for (Slot slot = SLOT_FIT; slot <= SLOT_STANCE; slot++)
         slots_add(&stored, slot, slot_exists(scene, slot));

@@ -186,7 +186,7 @@ Bindings resources_bind(const Resources *resources, const Schedule *schedule, co
     bind(&bindings, RESOURCE_STATUS, OWN_SLICE, true);
     if (pass->reads_attractors)
         bind(&bindings, RESOURCE_ATTRACTORS, OWN_SLICE, false);
-    if (slots_any(slots_common(slots_union(pass->loads, pass->stores), schedule->scratch.slots)))
+    if (slots_overlap(slots_union(pass->loads, pass->stores), schedule->scratch.slots))
         bind(&bindings, RESOURCE_SCRATCH, OWN_SLICE, true);
     if (pass->publishes_copy != NO_COPY)
         bind(&bindings, RESOURCE_COPY_0 + pass->publishes_copy, OWN_SLICE, true);

@@ -23,8 +23,7 @@ static uint64_t step_iterations(const Program *program, const ShaderOptions *opt
                                 bool with_kernels) {
     const Stages *stages = &program->stages;
     uint64_t iterations = 1 + 2 * program->features.evaluations;
-    for (const Stage *stage = stages->items;
-         stage < stages->items + stages->routines[ROUTINE_STEP].end; stage++) {
+    for (const Stage *stage = stages->items; stage < stages_end_of_step(stages); stage++) {
         if (stage->form == STAGE_KERNEL && !with_kernels)
             continue;
         iterations += (uint64_t)stage->iterations * options->particles;
@@ -167,7 +166,7 @@ typedef struct Copy {
 static bool needs_fresh_copy(const Schedule *schedule, const Copy *copy, const Stage *stage) {
     SlotSet read = schedule_publishes_all(schedule) ? copy->stale : stage->reads_of_others;
     return reads_copy(schedule, stage) &&
-           (copy->number == NO_COPY || slots_any(slots_common(copy->stale, read)));
+           (copy->number == NO_COPY || slots_overlap(copy->stale, read));
 }
 
 static void cut(const Program *program, Routine routine, uint32_t piece, Schedule *schedule) {
@@ -180,10 +179,10 @@ static void cut(const Program *program, Routine routine, uint32_t piece, Schedul
     for (uint32_t i = stages.first; i < stages.end; i++) {
         const Stage *stage = &program->stages.items[i];
         bool at_loop = loop_apart && (i == loop.first || i == loop.end);
-        if (at_loop)
+        if (at_loop) {
             *(i == loop.first ? &schedule->loop.first : &schedule->loop.end) = passes->end;
-        if (at_loop)
             copy.number = NO_COPY;
+        }
         bool publishes = needs_fresh_copy(schedule, &copy, stage);
         if (publishes) {
             Pass *before = &schedule->passes[passes->end - 1];

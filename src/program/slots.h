@@ -137,6 +137,10 @@ SlotSet slots_common(SlotSet a, SlotSet b);
 SlotSet slots_without(SlotSet set, SlotSet removed);
 bool slots_any(SlotSet set);
 
+static inline bool slots_overlap(SlotSet a, SlotSet b) {
+    return slots_any(slots_common(a, b));
+}
+
 static inline bool slots_have(SlotSet set, Slot slot) {
     return set.words[slot / 64] >> slot % 64 & 1;
 }

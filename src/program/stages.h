@@ -94,5 +94,9 @@ typedef struct Stages {
     bool sweep;
 } Stages;
 
-/* Needs the program's features, layout and constants. */
+/* Needs all the rest of the program. */
 void stages_list(const Program *program, Stages *stages);
+
+static inline const Stage *stages_end_of_step(const Stages *stages) {
+    return stages->items + stages->routines[ROUTINE_STEP].end;
+}

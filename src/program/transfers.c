@@ -31,8 +31,7 @@ static SlotSet scratch_among(SlotSet slots) {
 static void lay_out_published(const Program *program, Schedule *schedule) {
     const Stages *stages = &program->stages;
     SlotSet read = {0};
-    for (const Stage *stage = stages->items;
-         stage < stages->items + stages->routines[ROUTINE_STEP].end; stage++) {
+    for (const Stage *stage = stages->items; stage < stages_end_of_step(stages); stage++) {
         if (!schedule_publishes_for(schedule, stage))
             continue;
         read = slots_union(read, stage->reads_of_others);

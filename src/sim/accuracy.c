@@ -36,8 +36,7 @@ void accuracy_release(Accuracy *accuracy) {
 static double work_of(const Accuracy *accuracy, uint64_t rows, int64_t steps) {
     const Stages *stages = &accuracy->run->engine->program->stages;
     double cost = 0;
-    for (const Stage *stage = stages->items;
-         stage < stages->items + stages->routines[ROUTINE_STEP].end; stage++)
+    for (const Stage *stage = stages->items; stage < stages_end_of_step(stages); stage++)
         cost += stage->cost + (stage->sweeps ? SWEPT_ROW_COST * (double)rows : 0);
     return cost * fmax((double)rows, LEAST_ROWS) * (double)steps;
 }

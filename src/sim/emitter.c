@@ -210,9 +210,7 @@ static Status emit_births(Emitter *emitter, Births *births, Error *error) {
     uint64_t next = (engine->shard + stride - (uint64_t)engine->state.next_id % stride) % stride;
     uint64_t left = next < births->count ? size_divide_up(births->count - next, stride) : 0;
     TRY(buffers_reserve(&engine->buffers, engine->state.rows + left, error));
-    /* A scene with kernels is sharded only if nothing dies. */
-    births->rows_after = (uint32_t)(births->count + (stride > 1 ? (uint64_t)engine->state.next_id
-                                                                : engine->state.rows));
+    births->rows_after = (uint32_t)(births->count + engine_rows_of_all_shards(engine));
     for (uint32_t rows; left > 0; left -= rows, next += (uint64_t)rows * stride) {
         rows = (uint32_t)size_min(make_room(emitter, payload_words), left);
         add_run(emitter, births, next, rows);

@@ -38,6 +38,11 @@ void engine_choose_piece(const Pass *pass, uint32_t piece, struct LsPush *push);
 GpuDispatch engine_dispatch(const Engine *engine, const PassShader *shader, size_t slice,
                             const struct LsPush *push);
 
+/* As kernels count them. A scene with kernels is sharded only if nothing dies. */
+static inline uint64_t engine_rows_of_all_shards(const Engine *engine) {
+    return engine->shard_count > 1 ? (uint64_t)engine->state.next_id : engine->state.rows;
+}
+
 /* That hold rows. */
 static inline size_t engine_slices(const Engine *engine) {
     return size_divide_up(engine->state.rows, engine->buffers.capacity);

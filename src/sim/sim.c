@@ -325,10 +325,10 @@ SimEstimate sim_estimate(const Program *program, uint32_t shard_count) {
 
 Status sim_check_room(const Program *program, const GpuInfo *device, uint32_t shard_count,
                       Error *error) {
+    uint32_t shards = shard_count > 0 ? shard_count : 1;
     Plan plan;
-    TRY(plan_make(program, device, shard_count > 0 ? shard_count : 1, 0, &plan, error));
-    return buffers_check_room(program, &plan, device,
-                              plan_foreseen_rows(program, shard_count > 0 ? shard_count : 1),
+    TRY(plan_make(program, device, shards, 0, &plan, error));
+    return buffers_check_room(program, &plan, device, plan_foreseen_rows(program, shards),
                               plan.capacity, error);
 }
 

@@ -59,8 +59,7 @@ static uint32_t rows_during(const Engine *engine, int64_t first, int64_t step) {
     const Scene *scene = engine->program->scene;
     if (scene->kernel_count == 0)
         return 0;
-    /* A scene with kernels is sharded only if nothing dies. */
-    uint64_t rows = engine->shard_count > 1 ? (uint64_t)engine->state.next_id : engine->state.rows;
+    uint64_t rows = engine_rows_of_all_shards(engine);
     if (engine->program->features.late_births)
         rows += births_total_before(scene, step) - births_total_before(scene, first) +
                 emitter_births_during(scene, step);
