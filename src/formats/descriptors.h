@@ -1,4 +1,4 @@
-/* The rows of FORMATS, each defined in the file of its name. */
+/* The rows of FORMATS, each defined beside its code. */
 #pragma once
 
 #include "formats/formats.h"

@@ -25,8 +25,7 @@ struct FileMap {
     bool in_rows;                           /* or else each field is an array by itself */
     bool starved;                           /* memory ran out, so the file may be ours after all */
     uint64_t offsets[FRAME_MAX_ATTRIBUTES]; /* of each field's first value */
-    uint64_t
-        leads[FRAME_MAX_ATTRIBUTES]; /* the eight bytes before each array, unless it is empty */
+    uint64_t leads[FRAME_MAX_ATTRIBUTES];   /* the eight bytes before each array that has rows */
 };
 
 /* Adds an attribute of that many such numbers. False if no frame of ours could have it. */

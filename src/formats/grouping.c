@@ -28,10 +28,10 @@ static bool is_vector(int builtin) {
 }
 
 /* A column that the file itself gives as a whole attribute. */
-static Group group_whole(const Grouping *grouping, size_t index) {
+static ColumnGroup group_whole(const Grouping *grouping, size_t index) {
     const TableColumn *first = &grouping->table->columns[index];
-    Group group = {.name = grouping->candidates[index].spelling.whole,
-                   .count = first->components ? first->components : 1};
+    ColumnGroup group = {.name = grouping->candidates[index].spelling.whole,
+                         .count = first->components ? first->components : 1};
     for (unsigned i = 0; i < group.count; i++)
         group.members[i] = first + i;
     int builtin = builtin_named(grouping->table, group.name);
@@ -55,7 +55,7 @@ static void find_siblings(const Grouping *grouping, const Spelling *spelling,
 }
 
 /* Leaves `group` as it is unless the spelling of several columns makes this one a component. */
-static Status group_by_spelling(const Grouping *grouping, size_t index, Group *group,
+static Status group_by_spelling(const Grouping *grouping, size_t index, ColumnGroup *group,
                                 Error *error) {
     const Spelling *spelling = &grouping->candidates[index].spelling;
     const TableColumn *siblings[MAX_COMPONENTS + 1] = {0};
@@ -79,7 +79,7 @@ static Status group_by_spelling(const Grouping *grouping, size_t index, Group *g
     if (count < least || count > MAX_COMPONENTS || spelling->component >= count ||
         (builtin < 0 && span_empty(spelling->stem)))
         return STATUS_OK;
-    *group = (Group){.name = spelling->stem, .builtin = builtin, .count = count};
+    *group = (ColumnGroup){.name = spelling->stem, .builtin = builtin, .count = count};
     memcpy(group->members, siblings, sizeof group->members);
     return STATUS_OK;
 }
@@ -101,18 +101,18 @@ static Status check_distinct(const Grouping *grouping, size_t index, Error *erro
 }
 
 /* Lodestone's own spelling comes first, then x, y, z, then the aliases. */
-static int claim_strength(const Group *group) {
+static int claim_strength(const ColumnGroup *group) {
     return span_is(group->name, BUILTIN_ATTRIBUTES[group->builtin].name) ? 2
                                                                          : span_empty(group->name);
 }
 
 /* Where two groups spell the same attribute, the weaker keeps its own name. */
-static void settle_claims(Group *groups, size_t count) {
-    Group *holders[BUILTIN_COUNT] = {0};
-    for (Group *group = groups; group < groups + count; group++) {
+static void settle_claims(ColumnGroup *groups, size_t count) {
+    ColumnGroup *holders[BUILTIN_COUNT] = {0};
+    for (ColumnGroup *group = groups; group < groups + count; group++) {
         if (group->builtin < 0)
             continue;
-        Group **holder = &holders[group->builtin], *loser = group;
+        ColumnGroup **holder = &holders[group->builtin], *loser = group;
         if (!*holder || claim_strength(group) > claim_strength(*holder)) {
             loser = *holder;
             *holder = group;
@@ -124,10 +124,10 @@ static void settle_claims(Group *groups, size_t count) {
 
 /* Beside x, y and z, columns such as Px, Py and Pz may be a momentum, and x, y and z have no name
  * to keep if they lose. */
-static Status check_one_position(const Table *table, const Group *groups, size_t count,
+static Status check_one_position(const Table *table, const ColumnGroup *groups, size_t count,
                                  Error *error) {
     const TableColumn *chosen = NULL, *lost = NULL;
-    for (const Group *group = groups; group < groups + count; group++) {
+    for (const ColumnGroup *group = groups; group < groups + count; group++) {
         const TableColumn *first = group->members[0];
         Spelling spelling = spelling_parse(first->name);
         if (group->builtin == BUILTIN_P)
@@ -143,13 +143,14 @@ static Status check_one_position(const Table *table, const Group *groups, size_t
                      table->path, SPAN_SHOWN(lost->name), SPAN_SHOWN(chosen->name));
 }
 
-static Status group_all(const Grouping *grouping, Group *groups, size_t *count, Error *error) {
+static Status group_all(const Grouping *grouping, ColumnGroup *groups, size_t *count,
+                        Error *error) {
     const Table *table = grouping->table;
     for (size_t i = 0; i < table->count; i++) {
         TRY(check_distinct(grouping, i, error));
         if (grouping->candidates[i].taken)
             continue;
-        Group *group = &groups[(*count)++];
+        ColumnGroup *group = &groups[(*count)++];
         *group = group_whole(grouping, i);
         if (grouping->candidates[i].spelling.alphabet != ALPHABET_NONE)
             TRY(group_by_spelling(grouping, i, group, error));
@@ -163,7 +164,7 @@ static Status group_all(const Grouping *grouping, Group *groups, size_t *count, 
     return check_one_position(table, groups, *count, error);
 }
 
-Status table_group(const Table *table, Group *groups, size_t *count, Error *error) {
+Status table_group(const Table *table, ColumnGroup *groups, size_t *count, Error *error) {
     Grouping grouping = {table, memory_allocate(table->count, sizeof(Candidate))};
     if (!grouping.candidates)
         return error_memory(error);

@@ -105,7 +105,7 @@ static AttributeType choose_scalar_type(const Table *table, const TableColumn *c
 }
 
 /* Colour in whole numbers has 8 or 16 bits. Where the type does not say so, the values do. */
-static double choose_white(const Table *table, const Group *group) {
+static double choose_white(const Table *table, const ColumnGroup *group) {
     Scalar declared = group->members[0]->declared;
     if (declared.kind != SCALAR_FLOAT && declared.bytes <= 2)
         return declared.bytes == 1 ? UINT8_MAX : UINT16_MAX;
@@ -123,7 +123,8 @@ static bool is_rounded(const Table *table, const TableColumn *column) {
     return fits(range, INT32_MIN, UINT32_MAX) && !fits(range, -EXACT_IN_FLOAT, EXACT_IN_FLOAT);
 }
 
-static void pass_on_remarks(Builder *builder, const Group *group, const Attribute *attribute) {
+static void pass_on_remarks(Builder *builder, const ColumnGroup *group,
+                            const Attribute *attribute) {
     for (RemarkKind kind = REMARK_DOUBT; kind <= REMARK_FAULT; kind++) {
         Remark earliest = {0};
         for (unsigned i = 0; i < group->count && i < ATTRIBUTE_TYPES[attribute->type].components;
@@ -143,7 +144,7 @@ static void pass_on_remarks(Builder *builder, const Group *group, const Attribut
     }
 }
 
-static Status add_attribute(Builder *builder, const Group *group, const Attribute *attribute,
+static Status add_attribute(Builder *builder, const ColumnGroup *group, const Attribute *attribute,
                             Error *error) {
     void *values;
     Status status = frame_add(builder->frame, attribute->name, attribute->type, &values, error);
@@ -168,7 +169,7 @@ static Status add_attribute(Builder *builder, const Group *group, const Attribut
 }
 
 /* Could a float fail to hold a component of this position or velocity? */
-static bool needs_doubles(const Group *group) {
+static bool needs_doubles(const ColumnGroup *group) {
     if (group->builtin != BUILTIN_P && group->builtin != BUILTIN_V)
         return false;
     for (unsigned i = 0; i < 3; i++)
@@ -183,7 +184,7 @@ static bool is_declared_float64(const Table *table, const TableColumn *column) {
            column->declared.bytes == sizeof(double);
 }
 
-static Status add_builtin(Builder *builder, const Group *group, Error *error) {
+static Status add_builtin(Builder *builder, const ColumnGroup *group, Error *error) {
     /* Labels too large to be our ids, such as a catalogue's, are no reason to refuse a file. */
     if (group->builtin == BUILTIN_ID && !is_stored_as(group->members[0], ATTRIBUTE_INT)) {
         Range range = measure(builder->table, group->members, 1);
@@ -218,7 +219,7 @@ static Status fault_twin(Builder *builder, const char *name, Error *error) {
     return STATUS_OK;
 }
 
-static Status add_custom(Builder *builder, const Group *group, Error *error) {
+static Status add_custom(Builder *builder, const ColumnGroup *group, Error *error) {
     static const AttributeType vectors[] = {[2] = ATTRIBUTE_VEC2, ATTRIBUTE_VEC3, ATTRIBUTE_VEC4};
     Attribute attribute = {0};
     if (span_empty(group->name) || span_length(group->name) >= sizeof attribute.name)
@@ -245,9 +246,9 @@ static Status add_custom(Builder *builder, const Group *group, Error *error) {
     return STATUS_OK;
 }
 
-static Status add_groups(Builder *builder, const Group *groups, size_t count, Error *error) {
-    Group alpha = {.builtin = BUILTIN_ALPHA, .count = 1};
-    for (const Group *group = groups; group < groups + count; group++) {
+static Status add_groups(Builder *builder, const ColumnGroup *groups, size_t count, Error *error) {
+    ColumnGroup alpha = {.builtin = BUILTIN_ALPHA, .count = 1};
+    for (const ColumnGroup *group = groups; group < groups + count; group++) {
         TRY((group->builtin >= 0 ? add_builtin : add_custom)(builder, group, error));
         if (group->builtin == BUILTIN_CD && group->count == 4) {
             alpha.name = group->members[3]->name;
@@ -320,7 +321,7 @@ static Status settle_width(const Table *table, Frame *frame, Error *error) {
     return STATUS_OK;
 }
 
-static Status fill_frame(Builder *builder, const Group *groups, size_t count, Error *error) {
+static Status fill_frame(Builder *builder, const ColumnGroup *groups, size_t count, Error *error) {
     const Table *table = builder->table;
     builder->transfer_count = 0;
     TRY(add_groups(builder, groups, count, error));
@@ -337,19 +338,19 @@ static Status fill_frame(Builder *builder, const Group *groups, size_t count, Er
     return settle_width(table, builder->frame, error);
 }
 
-static int rank(const Group *group) {
+static int rank(const ColumnGroup *group) {
     return group->builtin >= 0 ? 0 : group->count > 1 ? 1 : 2;
 }
 
 /* Built-in attributes, then vectors, then the rest. */
 static int compare_groups(const void *left, const void *right) {
-    const Group *a = left, *b = right;
+    const ColumnGroup *a = left, *b = right;
     if (rank(a) != rank(b))
         return rank(a) - rank(b);
     return (a->members[0] > b->members[0]) - (a->members[0] < b->members[0]);
 }
 
-static Status build(Builder *builder, Group *groups, Error *error) {
+static Status build(Builder *builder, ColumnGroup *groups, Error *error) {
     const Table *table = builder->table;
     size_t count, room = FRAME_MAX_ATTRIBUTES;
     TRY(table_group(table, groups, &count, error));
@@ -376,7 +377,7 @@ Status table_finish(const Table *table, Frame **frame, Error *error) {
         return error_set(error, STATUS_INVALID, "%s: more than %d columns", table->path,
                          TABLE_MAX_COLUMNS);
     Builder builder = {.table = table};
-    Group *groups = table->failed ? NULL : memory_allocate(table->count, sizeof(Group));
+    ColumnGroup *groups = table->failed ? NULL : memory_allocate(table->count, sizeof(ColumnGroup));
     Status status = groups ? build(&builder, groups, error) : error_memory(error);
     memory_free(groups);
     if (status == STATUS_OK)

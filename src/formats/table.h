@@ -46,13 +46,13 @@ Status table_finish(const Table *table, Frame **frame, Error *error);
 void table_free(Table *table);
 
 /* The columns that make one attribute. */
-typedef struct Group {
+typedef struct ColumnGroup {
     Span name;   /* as the file has it; empty for x, y, z */
     int builtin; /* or -1 */
     unsigned count;
     const TableColumn *members[4];
-} Group;
+} ColumnGroup;
 
 /* Sorts the columns into `groups`, which has room for one a column, in the file's order. No two
  * groups are the same built-in attribute. */
-Status table_group(const Table *table, Group *groups, size_t *count, Error *error);
+Status table_group(const Table *table, ColumnGroup *groups, size_t *count, Error *error);

@@ -1,4 +1,4 @@
-/* The two ends of a cache: its header, and the index that properties.h and archive.c describe. */
+/* The two ends of a cache: its header, and the index that properties.h and archive.h describe. */
 #include "formats/alembic/cache.h"
 
 #include "formats/output.h"

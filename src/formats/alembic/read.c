@@ -26,12 +26,12 @@ typedef struct Assembly {
 } Assembly;
 
 /* Where one piece's rows are. */
-typedef struct Share {
+typedef struct Portion {
     const Piece *piece;
     size_t object;
     uint64_t first_vertex, first_corner;
     size_t first_face;
-} Share;
+} Portion;
 
 static Status blame(const Assembly *assembly, size_t object, Error *error) {
     const Alembic *archive = assembly->selection->archive;
@@ -91,20 +91,20 @@ static void move_rows(const Matrix *matrix, double origin, bool unit, float *row
 }
 
 /* Needs the positions still in the object's space. */
-static Status add_carried_velocity(const Assembly *assembly, const Share *share, float *velocities,
-                                   Error *error) {
+static Status add_carried_velocity(const Assembly *assembly, const Portion *portion,
+                                   float *velocities, Error *error) {
     double seconds = assembly->after->time - assembly->before->time;
     if (!(seconds > 0))
         return STATUS_OK;
     WorldPlacement before, after;
-    TRY(transform_place(assembly->before, share->object, &before, error));
-    TRY(transform_place(assembly->after, share->object, &after, error));
+    TRY(transform_place(assembly->before, portion->object, &before, error));
+    TRY(transform_place(assembly->after, portion->object, &after, error));
     Matrix rate;
     for (int row = 0; row < 4; row++)
         for (int i = 0; i < 3; i++)
             rate.rows[row][i] = (after.world.rows[row][i] - before.world.rows[row][i]) / seconds;
-    const float *position = positions_from(assembly, share->first_vertex);
-    for (uint64_t row = 0; row < share->piece->vertex_count; row++, position += 3) {
+    const float *position = positions_from(assembly, portion->first_vertex);
+    for (uint64_t row = 0; row < portion->piece->vertex_count; row++, position += 3) {
         double carried[3] = {position[0], position[1], position[2]};
         matrix_apply(&rate, carried, 1);
         for (size_t i = 0; i < 3; i++)
@@ -115,12 +115,12 @@ static Status add_carried_velocity(const Assembly *assembly, const Share *share,
 
 /* By Newell's sum. Needs the positions still in the object's space, where a mirrored object's
  * corners run clockwise. */
-static void fill_face_normals(const Assembly *assembly, const Share *share, float *normals) {
+static void fill_face_normals(const Assembly *assembly, const Portion *portion, float *normals) {
     const Faces *faces = assembly->faces;
     const uint32_t *corners = (const void *)faces->corners.bytes;
     const size_t *ends = (const void *)faces->ends.bytes;
-    size_t face_count = faces->ends.length / sizeof *ends, start = share->first_corner;
-    for (size_t face = share->first_face; face < face_count; start = ends[face++]) {
+    size_t face_count = faces->ends.length / sizeof *ends, start = portion->first_corner;
+    for (size_t face = portion->first_face; face < face_count; start = ends[face++]) {
         double normal[3] = {0};
         for (size_t i = start; i < ends[face]; i++) {
             const float *a = positions_from(assembly, corners[i]);
@@ -132,7 +132,7 @@ static void fill_face_normals(const Assembly *assembly, const Share *share, floa
         }
         matrix_normalize(normal);
         for (size_t i = 3 * start; i < 3 * ends[face]; i++)
-            *normals++ = (float)(share->piece->reversed ? normal[i % 3] : -normal[i % 3]);
+            *normals++ = (float)(portion->piece->reversed ? normal[i % 3] : -normal[i % 3]);
     }
 }
 
@@ -166,21 +166,21 @@ static void move_attribute(const Matrix *world, const char *name, float *rows, u
     }
 }
 
-static Status fill_attribute(const Assembly *assembly, const Share *share,
+static Status fill_attribute(const Assembly *assembly, const Portion *portion,
                              const SelectedAttribute *selected, Error *error) {
-    const Piece *piece = share->piece;
+    const Piece *piece = portion->piece;
     const Attribute *attribute = &selected->attribute;
     bool at_corners = selected->at_corners, found = false;
     uint64_t count = at_corners ? piece->corner_count : piece->vertex_count;
     float *rows = frame_column(at_corners ? assembly->faces->values : assembly->vertices,
                                attribute->name, attribute->type);
-    rows += (at_corners ? share->first_corner : share->first_vertex) *
+    rows += (at_corners ? portion->first_corner : portion->first_vertex) *
             ATTRIBUTE_TYPES[attribute->type].components;
     const Param *param = find_param(piece->schema->geometry, attribute);
     if (param)
         TRY(piece_values(piece, param, attribute->type, at_corners, rows, &found, error));
     if (!found && at_corners && strcmp(attribute->name, "N") == 0) {
-        fill_face_normals(assembly, share, rows);
+        fill_face_normals(assembly, portion, rows);
         found = true;
     }
     if (found)
@@ -188,23 +188,23 @@ static Status fill_attribute(const Assembly *assembly, const Share *share,
     else
         fill_default(attribute, rows, count);
     bool velocity = !at_corners && strcmp(attribute->name, "v") == 0;
-    return velocity ? add_carried_velocity(assembly, share, rows, error) : STATUS_OK;
+    return velocity ? add_carried_velocity(assembly, portion, rows, error) : STATUS_OK;
 }
 
-static Status fill_piece(const Assembly *assembly, const Share *share, Error *error) {
-    const Piece *piece = share->piece;
+static Status fill_piece(const Assembly *assembly, const Portion *portion, Error *error) {
+    const Piece *piece = portion->piece;
     Faces *faces = assembly->faces;
     if (assembly->selection->kind != CLIP_POINTS)
-        piece_connect(piece, (uint32_t)share->first_vertex, faces);
+        piece_connect(piece, (uint32_t)portion->first_vertex, faces);
     if (faces->corners.failed || faces->ends.failed || faces->lines.failed)
         return error_memory(error);
     Param stored = {BUILTIN_ATTRIBUTES[BUILTIN_P], piece->schema->geometry->positions, .stride = 3,
                     .factor = 1};
-    float *positions = positions_from(assembly, share->first_vertex);
+    float *positions = positions_from(assembly, portion->first_vertex);
     bool found;
     TRY(piece_values(piece, &stored, ATTRIBUTE_VEC3, false, positions, &found, error));
     for (size_t i = 0; i < assembly->attribute_count; i++)
-        TRY(fill_attribute(assembly, share, &assembly->selection->attributes[i], error));
+        TRY(fill_attribute(assembly, portion, &assembly->selection->attributes[i], error));
     move_rows(&piece->world, 1, false, positions, piece->vertex_count);
     for (uint64_t i = 0; i < 3 * piece->vertex_count; i++)
         if (!found || !isfinite(positions[i]))
@@ -227,15 +227,15 @@ static uint64_t digest_objects(const Assembly *assembly) {
 static Status assemble(Assembly *assembly, Error *error) {
     TRY(load_pieces(assembly, error));
     TRY(make_frames(assembly, error));
-    Share share = {0};
+    Portion portion = {0};
     for (size_t i = 0; i < assembly->selection->object_count; i++) {
-        share.piece = &assembly->pieces[i];
-        share.object = assembly->selection->objects[i];
-        share.first_face = assembly->faces->ends.length / sizeof(size_t);
-        if (share.piece->vertex_count > 0 && fill_piece(assembly, &share, error) != STATUS_OK)
-            return blame(assembly, share.object, error);
-        share.first_vertex += share.piece->vertex_count;
-        share.first_corner += share.piece->corner_count;
+        portion.piece = &assembly->pieces[i];
+        portion.object = assembly->selection->objects[i];
+        portion.first_face = assembly->faces->ends.length / sizeof(size_t);
+        if (portion.piece->vertex_count > 0 && fill_piece(assembly, &portion, error) != STATUS_OK)
+            return blame(assembly, portion.object, error);
+        portion.first_vertex += portion.piece->vertex_count;
+        portion.first_corner += portion.piece->corner_count;
     }
     frame_measure_bounds(assembly->vertices);
     assembly->faces->objects = digest_objects(assembly);

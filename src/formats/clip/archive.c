@@ -1,5 +1,4 @@
 /* An Alembic file as the samples of a clip. */
-#include "base/memory.h"
 #include "formats/clip/parts.h"
 
 #include <math.h>

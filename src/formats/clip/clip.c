@@ -32,7 +32,7 @@ static Status choose_samples(Clip *clip, Error *error) {
     if (!isfinite(clip->offer.last_frame - clip->offer.first_frame))
         return error_set(error, STATUS_INVALID, "%s: its times are too large to count in frames",
                          request->file);
-    clip->skipped = first;
+    clip->first_offered = first;
     clip->count = last - first + 1;
     clip->entries = memory_allocate(clip->count, sizeof *clip->entries);
     if (!clip->entries)
@@ -156,7 +156,7 @@ bool clip_print_sequence_file(const Clip *clip, size_t index, Text *text) {
 }
 
 void clip_print_file(const Clip *clip, size_t index, Text *text) {
-    if (!clip_print_sequence_file(clip, clip->skipped + index, text))
+    if (!clip_print_sequence_file(clip, clip->first_offered + index, text))
         text_append(text, clip->request.file);
 }
 

@@ -1,5 +1,4 @@
 /* From a file's names, axes and colours to ours. */
-#include "base/memory.h"
 #include "base/triple.h"
 #include "formats/clip/parts.h"
 #include "formats/srgb.h"

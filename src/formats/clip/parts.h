@@ -76,7 +76,7 @@ Status points_skip_invalid(RawSample *raw, const ClipRequest *request, Error *er
 
 typedef struct ClipEntry {
     ClipSample sample;
-    uint64_t contents, topology; /* digests of the raw sample */
+    uint64_t contents_digest, topology_digest; /* of the raw sample */
     bool concave;
 } ClipEntry;
 
@@ -94,8 +94,8 @@ struct Clip {
     ClipArchive archive; /* open only while there is more to read from it */
     bool animated;
     ClipOffer offer;
-    char *knotless; /* see clip_knotless; it outlives the archive */
-    size_t skipped; /* files or times before the first sample */
+    char *knotless;       /* see clip_knotless; it outlives the archive */
+    size_t first_offered; /* the first sample's place among the files or times */
     size_t count;
     ClipEntry *entries;
     Mesh still;

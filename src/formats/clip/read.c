@@ -21,7 +21,7 @@ static Status load_numbered(const Clip *clip, const char *path, double frame, Ra
 static Status load_file(const Clip *clip, size_t index, const char *path, RawSample *raw,
                         Error *error) {
     if (clip->archive.file)
-        TRY(alembic_read(clip->archive.selection, clip->skipped + index, &raw->vertices,
+        TRY(alembic_read(clip->archive.selection, clip->first_offered + index, &raw->vertices,
                          &raw->faces, error));
     else if (clip->numbering.count == 0)
         TRY(format_load_faces(path, &raw->vertices, &raw->faces, error));
@@ -51,7 +51,7 @@ Status clip_refuse_changed(const Clip *clip, size_t index, Error *error) {
 
 static Status load_again(const Clip *clip, size_t index, RawSample *raw, Error *error) {
     TRY(clip_load(clip, index, raw, error));
-    if (sample_digest(raw, sample_digest_topology(raw)) == clip->entries[index].contents)
+    if (sample_digest(raw, sample_digest_topology(raw)) == clip->entries[index].contents_digest)
         return STATUS_OK;
     return clip_refuse_changed(clip, index, error);
 }

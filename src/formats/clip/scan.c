@@ -67,8 +67,8 @@ static Status examine(Scan *scan, size_t index, RawSample *raw, Text *cuts, Erro
     if (faces_find_cuts(&raw->faces, raw->vertices, cuts, error) != STATUS_OK)
         return clip_blame(clip, index, error);
     entry->concave = cuts->length > 0;
-    entry->topology = sample_digest_topology(raw);
-    entry->contents = sample_digest(raw, entry->topology);
+    entry->topology_digest = sample_digest_topology(raw);
+    entry->contents_digest = sample_digest(raw, entry->topology_digest);
     sample_measure(raw, &entry->sample);
     offer_doubts(scan, index, &raw->vertices->remarks);
     if (!sample_is_empty(&entry->sample, clip->request.kind))
@@ -129,9 +129,10 @@ Status clip_visit(const Clip *clip, size_t first, ClipVisitor *visitor, void *co
 static void find_runs(Clip *clip) {
     for (size_t i = 0, run = 0; i < clip->count; i++) {
         ClipEntry *entry = &clip->entries[i];
-        run = entry->topology == clip->entries[run].topology ? run : i;
+        run = entry->topology_digest == clip->entries[run].topology_digest ? run : i;
         const ClipEntry *first = &clip->entries[run];
-        const uint64_t parts[] = {entry->contents, first->concave ? first->contents : 0};
+        const uint64_t parts[] = {entry->contents_digest,
+                                  first->concave ? first->contents_digest : 0};
         entry->sample.topology = run;
         entry->sample.digest = hash_bytes(parts, sizeof parts);
     }

@@ -83,29 +83,29 @@ static StrayKind read_label(Span cell) {
         [STRAY_OTHER] = {"median", "min", "max", "minimum", "maximum", "std", "count"},
     };
     cell.end -= !span_empty(cell) && cell.end[-1] == ':';
-    for (StrayKind summary = STRAY_SUMS; summary <= STRAY_OTHER; summary++)
-        for (const char *const *word = words[summary]; *word; word++)
+    for (StrayKind kind = STRAY_SUMS; kind <= STRAY_OTHER; kind++)
+        for (const char *const *word = words[kind]; *word; word++)
             if (!span_empty(cell) && (*cell.at | 0x20) == (**word | 0x20) &&
                 span_is_any_case(cell, *word))
-                return summary;
+                return kind;
     /* As in "Grand Total", and a spreadsheet's "North Total". */
     bool ends_so = span_length(cell) > 6 && span_is_any_case(span_of(cell.end - 6, 6), " total");
     return ends_so ? STRAY_SUMS : STRAY_NONE;
 }
 
-static bool sums_up(double value, const CsvTally *tally, StrayKind summary, double precision) {
-    double sum = summary == STRAY_MEANS ? value * (double)tally->count : value;
-    return tally->count > 0 && summary != STRAY_OTHER &&
+static bool sums_up(double value, const CsvTally *tally, StrayKind kind, double precision) {
+    double sum = kind == STRAY_MEANS ? value * (double)tally->count : value;
+    return tally->count > 0 && kind != STRAY_OTHER &&
            fabs(sum - tally->sum) <= precision * tally->magnitude;
 }
 
 static StrayKind find_label(const CsvReader *reader, Span *label) {
-    StrayKind summary = STRAY_NONE;
-    for (size_t i = 0; !summary && i < size_min(reader->row.count, reader->width); i++) {
-        summary = isnan(reader->columns[i].cell) ? read_label(reader->row.cells[i]) : STRAY_NONE;
-        *label = reader->row.cells[summary ? i : 0];
+    StrayKind kind = STRAY_NONE;
+    for (size_t i = 0; !kind && i < size_min(reader->row.count, reader->width); i++) {
+        kind = isnan(reader->columns[i].cell) ? read_label(reader->row.cells[i]) : STRAY_NONE;
+        *label = reader->row.cells[kind ? i : 0];
     }
-    return summary;
+    return kind;
 }
 
 static bool is_bare_total(const CsvReader *reader) {
@@ -120,27 +120,27 @@ static bool is_bare_total(const CsvReader *reader) {
     return sums >= 3 && reader->table.rows >= LEAST_ROWS_TO_GUESS;
 }
 
-static bool is_labelled_total(const CsvReader *reader, StrayKind summary) {
+static bool is_labelled_total(const CsvReader *reader, StrayKind kind) {
     size_t numbers = 0, sums = 0;
     for (const CsvColumn *column = reader->columns; column < reader->columns + reader->width;
          column++) {
         numbers += !isnan(column->cell);
-        sums += sums_up(column->cell, &column->all, summary, SHOWN_PRECISION) ||
-                sums_up(column->cell, &column->section, summary, SHOWN_PRECISION);
+        sums += sums_up(column->cell, &column->all, kind, SHOWN_PRECISION) ||
+                sums_up(column->cell, &column->section, kind, SHOWN_PRECISION);
     }
-    return reader->table.rows > 0 && summary != STRAY_OTHER && (numbers < 3 || sums == numbers);
+    return reader->table.rows > 0 && kind != STRAY_OTHER && (numbers < 3 || sums == numbers);
 }
 
 bool strays_is_total(CsvReader *reader, size_t line) {
     Span label = {0};
-    StrayKind summary = find_label(reader, &label);
-    if (summary && !reader->has_earlier_label && is_labelled_total(reader, summary)) {
+    StrayKind kind = find_label(reader, &label);
+    if (kind && !reader->has_earlier_label && is_labelled_total(reader, kind)) {
         note(&reader->totals, line, label);
         for (size_t i = 0; i < reader->width; i++)
             reader->columns[i].section = (CsvTally){0};
         return true;
     }
-    if (summary || is_bare_total(reader)) {
+    if (kind || is_bare_total(reader)) {
         reader->has_earlier_label |= reader->table.rows == 0;
         note(&reader->doubtful_totals, line, label);
     } else {
