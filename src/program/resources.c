@@ -11,21 +11,18 @@
 
 static_assert(LS_STATUS_NOT_FINITE + SLOT_SCRATCH <= LS_STATUS_WORDS, "a word for each column");
 
-enum {
-    WORD = sizeof(uint32_t),
-    VECTOR = 4 * WORD,
-};
-
 static Resource copy_resource(const Schedule *schedule, int copy) {
     Resource resource = {"copy", RESOURCE_SLICED, LIFETIME_STEP, .vectors = true};
     for (uint32_t i = 0; i < schedule->pass_count; i++)
         if (schedule->passes[i].publishes_copy == copy)
-            resource.bytes = size_round_up(size_max(schedule->published.words, 1) * WORD, VECTOR);
+            resource.bytes =
+                size_round_up(size_max(schedule->published.words, 1) * WORD_BYTES, VECTOR_BYTES);
     return resource;
 }
 
 static Resource table_resource(const char *name, ResourceKind kind, bool varies, uint64_t vectors) {
-    return (Resource){name, kind, varies ? LIFETIME_STEP : LIFETIME_RUN, vectors * VECTOR, true};
+    return (Resource){name, kind, varies ? LIFETIME_STEP : LIFETIME_RUN, vectors * VECTOR_BYTES,
+                      true};
 }
 
 static Resource whole_resource(const char *name, bool used, uint64_t bytes, uint64_t extra_rows) {
@@ -33,7 +30,7 @@ static Resource whole_resource(const char *name, bool used, uint64_t bytes, uint
                       RESOURCE_WHOLE,
                       LIFETIME_STEP,
                       used ? bytes : 0,
-                      bytes >= VECTOR,
+                      bytes >= VECTOR_BYTES,
                       .extra_rows = extra_rows};
 }
 
@@ -43,26 +40,27 @@ static void add_pull_resources(const Program *program, const Schedule *schedule,
     bool apart = nbody->used && (!schedule->passes[0].pulls_in_group || program->features.orbits);
     bool grids = program->features.grids, sorts = grids || field->used || (apart && nbody->indexed);
     uint64_t attractors = field->used ? program->scene->attractor_count : 0;
-    items[RESOURCE_POINTS] = whole_resource("points", field->used || apart, VECTOR, 0);
+    items[RESOURCE_POINTS] = whole_resource("points", field->used || apart, VECTOR_BYTES, 0);
     uint64_t extra = size_max(attractors, grids ? 1U << LS_LEAST_BUCKET_BITS : 0);
-    items[RESOURCE_PAIRS] = whole_resource("pairs", sorts, 2 * WORD, extra);
-    items[RESOURCE_SPARE_PAIRS] = whole_resource("spare_pairs", sorts, 2 * WORD, extra);
+    items[RESOURCE_PAIRS] = whole_resource("pairs", sorts, 2 * WORD_BYTES, extra);
+    items[RESOURCE_SPARE_PAIRS] = whole_resource("spare_pairs", sorts, 2 * WORD_BYTES, extra);
 
     items[RESOURCE_POINT_LOWS] =
-        whole_resource("point_lows", apart && nbody->keeps_lows, VECTOR, 0);
-    items[RESOURCE_PULL_LOWS] = whole_resource("pull_lows", apart && nbody->few, VECTOR, 0);
+        whole_resource("point_lows", apart && nbody->keeps_lows, VECTOR_BYTES, 0);
+    items[RESOURCE_PULL_LOWS] = whole_resource("pull_lows", apart && nbody->few, VECTOR_BYTES, 0);
     items[RESOURCE_BODIES + PULL_NBODY] =
-        whole_resource("nbody_bodies", apart && nbody->indexed, VECTOR, 1);
+        whole_resource("nbody_bodies", apart && nbody->indexed, VECTOR_BYTES, 1);
     items[RESOURCE_TREE + PULL_NBODY] =
         whole_resource("nbody_tree", nbody->tree, LS_TREE_BYTES, LS_TREE_EXTRA_BODIES);
-    items[RESOURCE_PULLS + PULL_NBODY] = whole_resource("nbody_pulls", apart, VECTOR, 0);
+    items[RESOURCE_PULLS + PULL_NBODY] = whole_resource("nbody_pulls", apart, VECTOR_BYTES, 0);
 
-    uint64_t tree = (attractors + LS_TREE_EXTRA_BODIES) * LS_TREE_BYTES / VECTOR;
+    uint64_t tree = (attractors + LS_TREE_EXTRA_BODIES) * LS_TREE_BYTES / VECTOR_BYTES;
     items[RESOURCE_BODIES + PULL_FIELD] = table_resource(
         "field_bodies", RESOURCE_STORAGE, !field->still, field->used ? attractors + 1 : 0);
     items[RESOURCE_TREE + PULL_FIELD] =
         table_resource("field_tree", RESOURCE_STORAGE, !field->still, field->used ? tree : 0);
-    items[RESOURCE_PULLS + PULL_FIELD] = whole_resource("field_pulls", field->used, VECTOR, 0);
+    items[RESOURCE_PULLS + PULL_FIELD] =
+        whole_resource("field_pulls", field->used, VECTOR_BYTES, 0);
 }
 
 static void add_prop_resources(const Props *props, Resource *items) {
@@ -75,7 +73,7 @@ static void add_prop_resources(const Props *props, Resource *items) {
 
 /* With no room as yet. */
 static void add_event_resources(bool used, Resource *items) {
-    uint64_t bytes = used ? LS_EVENTS_HEADER * WORD : 0;
+    uint64_t bytes = used ? LS_EVENTS_HEADER * WORD_BYTES : 0;
     items[RESOURCE_EVENTS] = (Resource){"events", RESOURCE_STORAGE, LIFETIME_STEP, bytes};
     items[RESOURCE_EVENT_PAIRS] = (Resource){"event_pairs", RESOURCE_STORAGE, LIFETIME_STEP, bytes};
     items[RESOURCE_SPARE_EVENT_PAIRS] =
@@ -85,7 +83,7 @@ static void add_event_resources(bool used, Resource *items) {
 Resources resources_list(const Program *program, const Schedule *schedule) {
     const Scene *scene = program->scene;
     const ShaderOptions *options = &schedule->options;
-    uint64_t state = (uint64_t)program->layout.state.words * WORD;
+    uint64_t state = (uint64_t)program->layout.state.words * WORD_BYTES;
     uint64_t records = size_max(sources_record_count(scene), 1) * sources_record_words(scene);
     uint64_t births = (uint64_t)options->birth_runs * LS_RUN_WORDS + options->payload_words;
     ResourceKind attractors =
@@ -95,13 +93,13 @@ Resources resources_list(const Program *program, const Schedule *schedule) {
             {
                 [RESOURCE_STATE] = {"state", RESOURCE_SLICED, LIFETIME_RUN, state},
                 [RESOURCE_SCRATCH] = {"scratch", RESOURCE_SLICED, LIFETIME_STEP,
-                                      (uint64_t)schedule->scratch.words * WORD},
+                                      (uint64_t)schedule->scratch.words * WORD_BYTES},
                 [RESOURCE_COPY_0] = copy_resource(schedule, 0),
                 [RESOURCE_COPY_1] = copy_resource(schedule, 1),
                 [RESOURCE_SPARE] = {"spare", RESOURCE_ONE_SLICE, LIFETIME_FRAME,
                                     program->features.deaths ? state : 0},
                 [RESOURCE_STATUS] = {"status", RESOURCE_STORAGE, LIFETIME_RUN,
-                                     LS_STATUS_WORDS * WORD},
+                                     LS_STATUS_WORDS * WORD_BYTES},
                 [RESOURCE_CONSTANTS] =
                     table_resource("constants", RESOURCE_UNIFORM, program->constants.varies,
                                    program_constant_vectors(program, options->table_steps)),
@@ -109,15 +107,18 @@ Resources resources_list(const Program *program, const Schedule *schedule) {
                     table_resource("attractors", attractors, program->attractors.varies,
                                    program_attractor_vectors(program, options->table_steps)),
                 [RESOURCE_SUMS] = {"sums", RESOURCE_STORAGE, LIFETIME_FRAME,
-                                   scene->diagnostics.recorded ? LS_SUMS_WORDS * WORD : 0},
-                [RESOURCE_GRID] =
-                    whole_resource("grid", program->features.grids, VECTOR, LS_GRID_EXTRA_POINTS),
-                [RESOURCE_LISTS] = whole_resource("lists", program->features.lists,
-                                                  (uint64_t)grids_list_vectors(scene) * VECTOR, 0),
-                [RESOURCE_SOURCES] = {"sources", RESOURCE_STORAGE, LIFETIME_RUN, records * WORD},
-                [RESOURCE_BIRTHS] = {"births", RESOURCE_STORAGE, LIFETIME_STEP, births * WORD},
+                                   scene->diagnostics.recorded ? LS_SUMS_WORDS * WORD_BYTES : 0},
+                [RESOURCE_GRID] = whole_resource("grid", program->features.grids, VECTOR_BYTES,
+                                                 LS_GRID_EXTRA_POINTS),
+                [RESOURCE_LISTS] =
+                    whole_resource("lists", program->features.lists,
+                                   (uint64_t)grids_list_vectors(scene) * VECTOR_BYTES, 0),
+                [RESOURCE_SOURCES] = {"sources", RESOURCE_STORAGE, LIFETIME_RUN,
+                                      records * WORD_BYTES},
+                [RESOURCE_BIRTHS] = {"births", RESOURCE_STORAGE, LIFETIME_STEP,
+                                     births * WORD_BYTES},
             },
-        .count = RESOURCE_FIXED_COUNT,
+        .count = RESOURCE_COUNT,
     };
     add_pull_resources(program, schedule, resources.items);
     add_prop_resources(&program->props, resources.items);

@@ -7,6 +7,11 @@
 #include "program/schedule.h"
 #include "scene/descriptors.h"
 
+enum {
+    WORD_BYTES = sizeof(uint32_t),
+    VECTOR_BYTES = 4 * WORD_BYTES,
+};
+
 /* Places in Resources.items. */
 typedef enum ResourceId {
     RESOURCE_STATE,
@@ -34,7 +39,7 @@ typedef enum ResourceId {
     RESOURCE_PROPS = RESOURCE_PULLS + PULL_COUNT, /* one for each PropArray */
     RESOURCE_SOURCES = RESOURCE_PROPS + PROP_ARRAY_COUNT,
     RESOURCE_BIRTHS,
-    RESOURCE_FIXED_COUNT,
+    RESOURCE_COUNT,
 } ResourceId;
 
 typedef enum ResourceKind {
@@ -63,7 +68,6 @@ typedef struct Resource {
 } Resource;
 
 enum {
-    MAX_RESOURCES = RESOURCE_FIXED_COUNT,
     MAX_BINDINGS = 32,
     MAX_OWN_STORAGE_BINDINGS = 5,       /* of a step's pass, beside the copies that it reads */
     MAX_PULL_BINDINGS = 3 + PULL_COUNT, /* more, in a scene that has pulls */
@@ -73,7 +77,7 @@ enum {
 };
 
 typedef struct Resources {
-    Resource items[MAX_RESOURCES];
+    Resource items[RESOURCE_COUNT];
     uint32_t count;
 } Resources;
 

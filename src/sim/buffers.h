@@ -20,7 +20,7 @@ typedef struct Buffers {
     const Plan *plan;
     uint32_t capacity;   /* rows in a slice */
     uint64_t whole_rows; /* that the whole resources have room for */
-    BufferList lists[MAX_RESOURCES];
+    BufferList lists[RESOURCE_COUNT];
     uint64_t peak_bytes; /* of the resources that have rows */
 } Buffers;
 

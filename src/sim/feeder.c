@@ -5,7 +5,6 @@
 #include "scene/births.h"
 
 enum {
-    VECTOR_BYTES = 16,
     MOST_READERS = 8,
 };
 

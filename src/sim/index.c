@@ -5,7 +5,6 @@
 #include "shaders/neighbors/grid_layout.h"
 
 enum {
-    WORD = sizeof(uint32_t),
     LONG_SORT = 1000 * 1000, /* points whose sort deserves a submission of its own */
 };
 
@@ -36,7 +35,7 @@ static void clear_header_word(const Index *index, uint32_t word) {
     uint32_t resource =
         index->pass->kind == PASS_GRID ? RESOURCE_GRID : RESOURCE_BODIES + index->pass->pull;
     const GpuBuffer *headed = buffers_get(&engine->buffers, resource, 0);
-    gpu_fill(engine->gpu, (GpuPlace){headed, (uint64_t)word * WORD}, 0, WORD);
+    gpu_fill(engine->gpu, (GpuPlace){headed, (uint64_t)word * WORD_BYTES}, 0, WORD_BYTES);
 }
 
 static Status sort_pairs(Index *index, uint32_t bits, Error *error) {

@@ -10,7 +10,6 @@
 #include <math.h>
 
 enum {
-    VECTOR_BYTES = 16,
     MEBIBYTE = 1024 * 1024,
     MOST_UNIFORM_BYTES = 65536,
     MOST_MOVING_TABLE_BYTES = 16 * MEBIBYTE,

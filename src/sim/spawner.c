@@ -9,22 +9,21 @@
 #include <inttypes.h>
 
 enum {
-    WORD = sizeof(uint32_t),
     LEAST_ROOM = 65536,
     SHRINKAGE = 8, /* room is given back once it is so many times too large */
 };
 
 static uint64_t event_bytes(const Engine *engine) {
-    return (uint64_t)events_words(engine->program) * WORD;
+    return (uint64_t)events_words(engine->program) * WORD_BYTES;
 }
 
 static uint64_t most_room(const Engine *engine) {
     uint64_t bytes = size_min(gpu_info(engine->gpu)->limits.storage_bytes, UINT32_MAX);
-    return (bytes - LS_EVENTS_HEADER * WORD) / event_bytes(engine);
+    return (bytes - LS_EVENTS_HEADER * WORD_BYTES) / event_bytes(engine);
 }
 
 uint64_t spawner_bytes(const Spawner *spawner) {
-    return spawner->room * (event_bytes(spawner->emitter->engine) + 4 * WORD);
+    return spawner->room * (event_bytes(spawner->emitter->engine) + 4 * WORD_BYTES);
 }
 
 static Status make_room(Spawner *spawner, Error *error) {
@@ -35,9 +34,10 @@ static Status make_room(Spawner *spawner, Error *error) {
         return STATUS_OK;
     uint64_t room = spawner->room = size_min(needed + needed / 2, most_room(engine));
     TRY(buffers_resize(&engine->buffers, RESOURCE_EVENTS,
-                       LS_EVENTS_HEADER * WORD + room * event_bytes(engine), error));
-    TRY(buffers_resize(&engine->buffers, RESOURCE_EVENT_PAIRS, room * 2 * WORD, error));
-    return buffers_resize(&engine->buffers, RESOURCE_SPARE_EVENT_PAIRS, room * 2 * WORD, error);
+                       LS_EVENTS_HEADER * WORD_BYTES + room * event_bytes(engine), error));
+    TRY(buffers_resize(&engine->buffers, RESOURCE_EVENT_PAIRS, room * 2 * WORD_BYTES, error));
+    return buffers_resize(&engine->buffers, RESOURCE_SPARE_EVENT_PAIRS, room * 2 * WORD_BYTES,
+                          error);
 }
 
 static GpuPlace header_place(const Engine *engine) {
@@ -117,8 +117,8 @@ static void send_parameters(const Engine *engine, size_t index, int64_t step) {
     sources_pack_parameters(scene, &scene->sources[index], &middle, words);
     uint64_t record = sources_record_words(scene);
     GpuPlace place = {buffers_get(&engine->buffers, RESOURCE_SOURCES, 0),
-                      (index * record + LS_SOURCE_PARAMETERS) * WORD};
-    gpu_upload(engine->gpu, place, words, (record - LS_SOURCE_PARAMETERS) * WORD);
+                      (index * record + LS_SOURCE_PARAMETERS) * WORD_BYTES};
+    gpu_upload(engine->gpu, place, words, (record - LS_SOURCE_PARAMETERS) * WORD_BYTES);
 }
 
 static Status append_children(const Spawner *spawner, int64_t step, Error *error) {

@@ -3,10 +3,6 @@
 #include "scene/births.h"
 #include "sim/emitter.h"
 
-enum {
-    VECTOR_BYTES = 16
-};
-
 Status tables_init(Tables *tables, Error *error) {
     const Scene *scene = tables->engine->program->scene;
     const Resource *resources = tables->engine->plan.resources.items;
