@@ -3,7 +3,6 @@
 #include "base/file.h"
 #include "base/link.h"
 #include "base/path.h"
-#include "job/files.h"
 #include "job/reads.h"
 
 #include <string.h>
@@ -93,14 +92,14 @@ Status check_guard_namesake(const char *scene, const char *golden, Error *error)
 /* An earlier report is no input, so the scenes need be read twice only for another file. */
 static Status check_report(const CheckOptions *options, Error *error) {
     const char *path = options->report;
-    TRY(files_check_replaceable("--junit", path, "<", "XML", error));
+    TRY(reads_check_replaceable("--junit", path, "<", "XML", error));
     TRY(reads_check_output(NULL, path, error));
     FileFacts facts;
     TRY(file_examine(path, &facts, error));
     if (facts.kind == FILE_MISSING)
         return STATUS_OK;
     FileHead head;
-    TRY(files_read_head(path, &head, error));
+    TRY(reads_peek(path, &head, error));
     if (strstr(head.string, "<testsuite"))
         return STATUS_OK;
     bool known;

@@ -6,7 +6,7 @@
 #include "base/path.h"
 #include "compare/golden.h"
 #include "job/check_guard.h"
-#include "job/files.h"
+#include "job/reads.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -70,7 +70,7 @@ static Status classify_file(const char *path, const char **what, Error *error) {
             return STATUS_OK;
     } else {
         FileHead head;
-        TRY(files_read_head(path, &head, error));
+        TRY(reads_peek(path, &head, error));
         if (!may_be_object(head.string)) {
             *what = "not a scene";
             return STATUS_OK;

@@ -52,31 +52,6 @@ Status files_save(const GeneratedFiles *files, const char *cure, Error *error) {
     return STATUS_OK;
 }
 
-Status files_read_head(const char *path, FileHead *head, Error *error) {
-    *head = (FileHead){""};
-    FileReader *reader;
-    TRY(file_open(path, &reader, error));
-    size_t size = size_min(file_size(reader), sizeof head->string - 1);
-    Status status = file_read_at(reader, 0, head->string, size, error);
-    file_close(reader);
-    return status;
-}
-
-Status files_check_replaceable(const char *option, const char *path, const char *magic,
-                               const char *kind, Error *error) {
-    FileFacts facts;
-    TRY(file_examine(path, &facts, error));
-    if (facts.kind != FILE_REGULAR || facts.size == 0)
-        return STATUS_OK;
-    FileHead head;
-    TRY(files_read_head(path, &head, error));
-    if (text_starts_with(head.string, magic))
-        return STATUS_OK;
-    return error_set(error, STATUS_INVALID,
-                     "%s %s: this file is not %s, and would be overwritten; name another", option,
-                     path, kind);
-}
-
 void files_write_paths(const GeneratedFiles *files, JsonWriter *json, const char *key) {
     json_begin_array(json, key, JSON_LINES);
     for (size_t i = 0; i < files->count; i++)

@@ -26,18 +26,6 @@ Text *files_add(GeneratedFiles *files, char *path);
  * Never writes a file of a bake. */
 Status files_save(const GeneratedFiles *files, const char *cure, Error *error);
 
-/* The first bytes of a file, and a NUL. */
-typedef struct FileHead {
-    char string[512];
-} FileHead;
-
-Status files_read_head(const char *path, FileHead *head, Error *error);
-
-/* Refuses if `path`, given to `option`, holds something that does not begin with `magic`, as `kind`
- * does. A glob or swapped arguments can put an input where a result's name should be. */
-Status files_check_replaceable(const char *option, const char *path, const char *magic,
-                               const char *kind, Error *error);
-
 /* As an array of strings. */
 void files_write_paths(const GeneratedFiles *files, JsonWriter *json, const char *key);
 

@@ -67,3 +67,28 @@ Status reads_check_output(const ReadSet *reads, const char *path, Error *error) 
         return error_set(error, STATUS_OUTPUT, "%s: cannot write: this is not a plain file", path);
     return ownership_require_unowned(path, error);
 }
+
+Status reads_peek(const char *path, FileHead *head, Error *error) {
+    *head = (FileHead){""};
+    FileReader *reader;
+    TRY(file_open(path, &reader, error));
+    size_t size = size_min(file_size(reader), sizeof head->string - 1);
+    Status status = file_read_at(reader, 0, head->string, size, error);
+    file_close(reader);
+    return status;
+}
+
+Status reads_check_replaceable(const char *option, const char *path, const char *magic,
+                               const char *kind, Error *error) {
+    FileFacts facts;
+    TRY(file_examine(path, &facts, error));
+    if (facts.kind != FILE_REGULAR || facts.size == 0)
+        return STATUS_OK;
+    FileHead head;
+    TRY(reads_peek(path, &head, error));
+    if (text_starts_with(head.string, magic))
+        return STATUS_OK;
+    return error_set(error, STATUS_INVALID,
+                     "%s %s: this file is not %s, and would be overwritten; name another", option,
+                     path, kind);
+}

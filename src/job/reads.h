@@ -18,3 +18,15 @@ Status reads_add_file(ReadSet *reads, const char *path, const SceneOverrides *ov
 /* Refuses if `path`, or what it is a link to, is among `reads` (which may be null), belongs to a
  * bake, or is no plain file. */
 Status reads_check_output(const ReadSet *reads, const char *path, Error *error);
+
+/* The first bytes of a file, and a NUL. */
+typedef struct FileHead {
+    char string[512];
+} FileHead;
+
+Status reads_peek(const char *path, FileHead *head, Error *error);
+
+/* Refuses if `path`, given to `option`, holds something that does not begin with `magic`, as `kind`
+ * does. A glob or swapped arguments can put an input where a result's name should be. */
+Status reads_check_replaceable(const char *option, const char *path, const char *magic,
+                               const char *kind, Error *error);

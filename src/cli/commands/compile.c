@@ -2,7 +2,6 @@
 #include "base/stop.h"
 #include "cli/commands.h"
 #include "cli/describe.h"
-#include "job/files.h"
 #include "job/reads.h"
 #include "program/portable.h"
 
@@ -107,7 +106,7 @@ static Status compile_file(const Cli *cli, SceneFile *file, Error *error) {
 
 static Status run(Cli *cli, Error *error) {
     if (cli_has(cli, "output"))
-        TRY(files_check_replaceable("-o", cli_string(cli, "output"), "\x03\x02\x23\x07", "SPIR-V",
+        TRY(reads_check_replaceable("-o", cli_string(cli, "output"), "\x03\x02\x23\x07", "SPIR-V",
                                     error));
     SceneOverrides overrides = cli_scene_overrides(cli);
     SceneFile *file;
