@@ -70,11 +70,3 @@ Status parallel_bounds(Parallel *parallel, const ParallelTable *table, size_t co
                        ParallelBounds *bounds, Error *error);
 Status parallel_sums(Parallel *parallel, const ParallelTable *table, size_t column, int64_t sums[4],
                      Error *error);
-
-/* The same without waiting, into the first 32 bytes of `result`, for shaders to read. Bounds are
- * four minima and four complemented maxima, each a float's bits with the sign flipped if it was
- * clear and all flipped if it was set. Where there is no bound, the word is all ones. */
-Status parallel_record_bounds(Parallel *parallel, const ParallelTable *table, size_t column,
-                              const GpuBuffer *result, Error *error);
-Status parallel_record_sums(Parallel *parallel, const ParallelTable *table, size_t column,
-                            const GpuBuffer *result, Error *error);

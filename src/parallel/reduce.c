@@ -14,8 +14,11 @@ typedef struct Reduction {
     uint32_t start;          /* every word of the result before the first row */
 } Reduction;
 
-static Status record(Parallel *parallel, const Reduction *reduction, const ParallelTable *table,
-                     size_t column, const GpuBuffer *result, Error *error) {
+/* Waits for the device, and fills the RESULT_BYTES at `found`. */
+static Status reduce(Parallel *parallel, const Reduction *reduction, const ParallelTable *table,
+                     size_t column, void *found, Error *error) {
+    TRY(parallel_reserve_work(parallel, RESULT_BYTES, error));
+    const GpuBuffer *result = parallel->work.buffer;
     uint32_t components = table->columns[column].components;
     assert(components >= 1 && components <= MAX_COMPONENTS);
     const ParallelShader shader = {"parallel_reduce.comp", reduction->entry, 2, components};
@@ -30,26 +33,11 @@ static Status record(Parallel *parallel, const Reduction *reduction, const Paral
         parallel_dispatch(parallel, dispatch,
                           size_divide_up(push.rows, PARALLEL_GROUP * REDUCE_ROWS));
     }
-    return STATUS_OK;
-}
-
-Status parallel_record_bounds(Parallel *parallel, const ParallelTable *table, size_t column,
-                              const GpuBuffer *result, Error *error) {
-    const Reduction bounds = {"bounds", parallel->bounds, UINT32_MAX};
-    return record(parallel, &bounds, table, column, result, error);
-}
-
-Status parallel_record_sums(Parallel *parallel, const ParallelTable *table, size_t column,
-                            const GpuBuffer *result, Error *error) {
-    const Reduction sums = {"sums", parallel->sums, 0};
-    return record(parallel, &sums, table, column, result, error);
-}
-
-static Status read_result(const Parallel *parallel, void *result, Error *error) {
-    gpu_download(parallel->gpu, result, (GpuPlace){parallel->work.buffer}, RESULT_BYTES);
+    gpu_download(parallel->gpu, found, (GpuPlace){result}, RESULT_BYTES);
     return gpu_finish(parallel->gpu, error);
 }
 
+/* The shader flips a float's sign if that is clear, and all its bits if it is set. */
 static float float_of_ordered(uint32_t ordered) {
     uint32_t bits = ordered >> 31 ? ordered ^ 0x80000000 : ~ordered;
     float value;
@@ -62,10 +50,9 @@ Status parallel_bounds(Parallel *parallel, const ParallelTable *table, size_t co
     *bounds = (ParallelBounds){0};
     if (table->rows == 0)
         return STATUS_OK;
-    uint32_t ordered[REDUCE_WORDS] = {0};
-    TRY(parallel_reserve_work(parallel, RESULT_BYTES, error));
-    TRY(parallel_record_bounds(parallel, table, column, parallel->work.buffer, error));
-    TRY(read_result(parallel, ordered, error));
+    const Reduction reduction = {"bounds", parallel->bounds, UINT32_MAX};
+    uint32_t ordered[REDUCE_WORDS] = {0}; /* four minima, and four complemented maxima */
+    TRY(reduce(parallel, &reduction, table, column, ordered, error));
     for (uint32_t i = 0; i < table->columns[column].components; i++) {
         bounds->min[i] = float_of_ordered(ordered[i]);
         bounds->max[i] = float_of_ordered(~ordered[MAX_COMPONENTS + i]);
@@ -75,7 +62,6 @@ Status parallel_bounds(Parallel *parallel, const ParallelTable *table, size_t co
 
 Status parallel_sums(Parallel *parallel, const ParallelTable *table, size_t column, int64_t sums[4],
                      Error *error) {
-    TRY(parallel_reserve_work(parallel, RESULT_BYTES, error));
-    TRY(parallel_record_sums(parallel, table, column, parallel->work.buffer, error));
-    return read_result(parallel, sums, error);
+    const Reduction reduction = {"sums", parallel->sums, 0};
+    return reduce(parallel, &reduction, table, column, sums, error);
 }
