@@ -11,7 +11,7 @@ void faces_add_corner(Faces *faces, uint32_t vertex) {
 }
 
 void faces_close(Faces *faces) {
-    size_t end = faces->corners.length / sizeof(uint32_t);
+    size_t end = faces_corner_count(faces);
     text_append_bytes(&faces->ends, &end, sizeof end);
 }
 
@@ -30,7 +30,7 @@ void faces_free(Faces *faces) {
 
 size_t faces_triangle_count(const Faces *faces) {
     const size_t *ends = (const void *)faces->ends.bytes;
-    size_t face_count = faces->ends.length / sizeof *ends, triangles = 0;
+    size_t face_count = faces_count(faces), triangles = 0;
     for (size_t face = 0, start = 0; face < face_count; start = ends[face++])
         triangles += size_max(ends[face] - start, 2) - 2;
     return triangles;
@@ -59,7 +59,7 @@ Status faces_check(const Faces *faces, const Frame *vertices, Error *error) {
     uint64_t count = vertices->source.info.count;
     const uint32_t *corners = (const void *)faces->corners.bytes;
     const size_t *ends = (const void *)faces->ends.bytes;
-    for (size_t face = 0, at = 0; face < faces->ends.length / sizeof *ends; face++)
+    for (size_t face = 0, at = 0; face < faces_count(faces); face++)
         for (; at < ends[face]; at++)
             if (check_vertex(positions, count, corners[at], error) != STATUS_OK)
                 return error_prefix(error, "face %zu: ", face + 1);
@@ -95,7 +95,7 @@ static void spread(const Faces *faces, const Text *cuts, const void *from, void 
                    size_t row_bytes) {
     const size_t *ends = (const void *)faces->ends.bytes;
     const uint32_t *words = (const void *)cuts->bytes;
-    size_t face_count = faces->ends.length / sizeof *ends, next = 0;
+    size_t face_count = faces_count(faces), next = 0;
     Placing polygon = {0};
     for (size_t face = 0; face < face_count; polygon.start = ends[face++]) {
         polygon.count = ends[face] - polygon.start;
@@ -157,7 +157,7 @@ static uint32_t *copy_numbers(const void *numbers, size_t count) {
 Status mesh_connect(Mesh *mesh, const Faces *faces, const Text *cuts, Error *error) {
     mesh->triangle_count = faces_triangle_count(faces);
     mesh->triangles = memory_allocate(mesh->triangle_count, 3 * sizeof(uint32_t));
-    mesh->line_count = faces->lines.length / (2 * sizeof(uint32_t));
+    mesh->line_count = faces_line_count(faces);
     mesh->lines = copy_numbers(faces->lines.bytes, 2 * mesh->line_count);
     if (!mesh->triangles || !mesh->lines)
         return error_memory(error);

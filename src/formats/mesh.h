@@ -33,6 +33,18 @@ static inline bool faces_want_values(const Faces *faces) {
     return faces->wanted == FACES_POLYGONS && !faces->bare;
 }
 
+static inline size_t faces_count(const Faces *faces) {
+    return faces->ends.length / sizeof(size_t);
+}
+
+static inline size_t faces_corner_count(const Faces *faces) {
+    return faces->corners.length / sizeof(uint32_t);
+}
+
+static inline size_t faces_line_count(const Faces *faces) {
+    return faces->lines.length / (2 * sizeof(uint32_t));
+}
+
 void faces_add_corner(Faces *faces, uint32_t vertex);
 void faces_close(Faces *faces);
 void faces_add_line(Faces *faces, uint32_t from, uint32_t to);

@@ -273,7 +273,7 @@ static Status give_corners(const CornerValues *list, const char *path, Faces *fa
                          "%s:%zu: the face uses %s %" PRIu64 ", and there are %" PRIu64, path,
                          list->highest_line, list->noun, list->highest, list->count);
     if (!faces->values)
-        TRY(frame_create(faces->corners.length / sizeof(uint32_t), &faces->values, error));
+        TRY(frame_create(faces_corner_count(faces), &faces->values, error));
     void *column;
     TRY(frame_add(faces->values, list->attribute.name, list->attribute.type, &column, error));
     const uint32_t *uses = (const void *)list->uses.bytes;

@@ -110,7 +110,7 @@ Status faces_find_cuts(const Faces *faces, const Frame *vertices, Text *cuts, Er
     const float *positions = frame_column(vertices, "P", ATTRIBUTE_VEC3);
     const uint32_t *corners = (const void *)faces->corners.bytes;
     const size_t *ends = (const void *)faces->ends.bytes;
-    size_t face_count = faces->ends.length / sizeof *ends;
+    size_t face_count = faces_count(faces);
     uint32_t triangle = 0;
     for (size_t face = 0, start = 0; face < face_count; start = ends[face++]) {
         if (ends[face] - start < 3)

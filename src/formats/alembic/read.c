@@ -119,7 +119,7 @@ static void fill_face_normals(const Assembly *assembly, const Portion *portion, 
     const Faces *faces = assembly->faces;
     const uint32_t *corners = (const void *)faces->corners.bytes;
     const size_t *ends = (const void *)faces->ends.bytes;
-    size_t face_count = faces->ends.length / sizeof *ends, start = portion->first_corner;
+    size_t face_count = faces_count(faces), start = portion->first_corner;
     for (size_t face = portion->first_face; face < face_count; start = ends[face++]) {
         double normal[3] = {0};
         for (size_t i = start; i < ends[face]; i++) {
@@ -231,7 +231,7 @@ static Status assemble(Assembly *assembly, Error *error) {
     for (size_t i = 0; i < assembly->selection->object_count; i++) {
         portion.piece = &assembly->pieces[i];
         portion.object = assembly->selection->objects[i];
-        portion.first_face = assembly->faces->ends.length / sizeof(size_t);
+        portion.first_face = faces_count(assembly->faces);
         if (portion.piece->vertex_count > 0 && fill_piece(assembly, &portion, error) != STATUS_OK)
             return blame(assembly, portion.object, error);
         portion.first_vertex += portion.piece->vertex_count;

@@ -135,7 +135,7 @@ void sample_measure(const RawSample *raw, ClipSample *sample) {
     sample->vertex_count = raw->vertices->source.info.count;
     sample->skipped = raw->skipped;
     sample->triangle_count = faces_triangle_count(faces);
-    sample->line_count = faces->lines.length / (2 * sizeof(uint32_t));
+    sample->line_count = faces_line_count(faces);
     const float *positions = frame_column(raw->vertices, "P", ATTRIBUTE_VEC3);
     const Text *joins = faces->wanted == FACES_LINES ? &faces->lines : &faces->corners;
     const uint32_t *used = (const void *)joins->bytes;

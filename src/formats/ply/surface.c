@@ -50,9 +50,8 @@ static Status spread_table(const Table *table, Faces *faces, Error *error) {
 Status ply_give_corners(const Table *face_table, const Text *uv, Faces *faces, Error *error) {
     if (faces->corners.failed || faces->ends.failed || uv->failed)
         return error_memory(error);
-    size_t corners = faces->corners.length / sizeof(uint32_t);
-    bool has_values =
-        face_table->count > 0 && face_table->rows == faces->ends.length / sizeof(size_t);
+    size_t corners = faces_corner_count(faces);
+    bool has_values = face_table->count > 0 && face_table->rows == faces_count(faces);
     if (corners == 0 || (!has_values && uv->length == 0))
         return STATUS_OK;
     TRY(frame_create(corners, &faces->values, error));
