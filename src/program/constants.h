@@ -22,7 +22,7 @@ typedef struct ConstantTable {
     bool varies;      /* from step to step */
 } ConstantTable;
 
-/* Needs the program's features. */
+/* Needs the program's kernels, props and features. */
 ConstantTable constants_lay_out(const Program *program);
 
 /* The adaptive integrator spreads a step's three moments over all of it, so a key that jumps just

@@ -1,7 +1,6 @@
 /* Flows: the fields of `advect`. A force is one term of each evaluation. A wind joins the drag that
  * follows the integrator, which is exact for any strength. A velocity takes the step anew after
- * that.
- */
+ * that. */
 #pragma once
 
 #include "program/lister.h"

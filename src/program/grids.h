@@ -2,7 +2,7 @@
  *
  *     grid   the published copy (schedule.h) is sorted into cells as wide as a radius
  *     meet   each particle visits those within that radius: a flock, a round of contacts, the
- * making of lists, or a kernel's own loop
+ *            making of lists, or a kernel's own loop
  *
  * There is one grid at a time. It serves until the particles move, or another is built over it. A
  * pass that meets takes its rows in the grid's order where it can, so that those in one subgroup

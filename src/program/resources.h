@@ -61,9 +61,8 @@ typedef struct Resource {
     const char *name; /* `ls_NAME[]` in GLSL */
     ResourceKind kind;
     Lifetime lifetime;
-    uint64_t
-        bytes;    /* of one row where it has rows, else in all; 0 if the scene has no use for it */
-    bool vectors; /* its elements are uvec4, not uint */
+    uint64_t bytes;      /* of one row where it has rows, else in all; 0 if it is not used */
+    bool vectors;        /* its elements are uvec4, not uint */
     uint64_t extra_rows; /* that a whole resource has beside the particles' */
 } Resource;
 

@@ -3,7 +3,7 @@
  * made without a device.
  *
  * Particles that ignore each other need no cut, and one dispatch of the only pass then takes many
- * steps. There are three reasons to cut:
+ * steps. There are four reasons to cut:
  *
  * - A stage reads other particles. It begins a pass, and the pass before it publishes a packed copy
  *   of just the slots that are read. So no particle sees another half-way, and rows never move.

@@ -1,7 +1,7 @@
 /* A step, as the list of what is done to a particle, in order. Under leapfrog, with gravity and a
  * floor:
  *
- *     begin, drift, clear force, gravity, kick, drift, collide, end
+ *     begin, note start, drift, clear force, gravity, kick, drift, collide
  *
  * Each stage is one GLSL function of a particle, together with everything that the host must know
  * about it. The list says nothing of dispatches: schedule.h cuts it into passes. rk4's four
@@ -35,10 +35,10 @@ typedef enum StageForm {
     STAGE_GRID, /* a pass of its own */
     STAGE_MEET, /* function(particle, argument), which can go on in another dispatch */
     /* The stages of pulls.h, whose `argument` is the Pull: */
-    STAGE_PUBLISH,  /* called likewise */
+    STAGE_PUBLISH,  /* called as STAGE_REDUCE is */
     STAGE_INDEX,    /* a pass of its own */
     STAGE_PULL,     /* that too */
-    STAGE_ADD_PULL, /* called as the first is */
+    STAGE_ADD_PULL, /* called as STAGE_PUBLISH is */
 } StageForm;
 
 typedef enum Subjects {

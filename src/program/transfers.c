@@ -63,8 +63,8 @@ static SlotSet choose_transfers(const Program *program, const Schedule *schedule
                                 SlotSet awaited) {
     const Stages *stages = &program->stages;
     SlotSet state = program->layout.state.slots, results = pass->checks;
-    bool repeats =
-        pass_pieces(pass) > 1 || pass->resumes; /* so it comes both before and after itself */
+    /* Such a pass comes both before and after itself. */
+    bool repeats = pass_pieces(pass) > 1 || pass->resumes;
     bool in_loop = stretch_has(schedule->loop, (uint32_t)(pass - schedule->passes));
     uint32_t earlier = in_loop ? stages->loop.end : repeats ? pass->end_stage : pass->first_stage;
     SlotSet in_memory =

@@ -31,8 +31,8 @@ static void start_pace(Dispatcher *dispatcher) {
         uint64_t rows = least_rows(engine, pass);
         double least = (double)rows * row_cost(engine, pass, 0);
         pace->passes[i] = (PassPace){least, least, .rows = rows};
-        if (!pass->runs_kernels && !pass->meets && !pass->reads_props &&
-            !pass->loops) { /* the budget is for enough rows to occupy the device */
+        if (!pass->runs_kernels && !pass->meets && !pass->reads_props && !pass->loops) {
+            /* The budget is for enough rows to occupy the device. */
             pace->passes[i].affordable = fmax(least, engine->plan.first_budget);
             pace->passes[i].rows = size_max(rows, engine->plan.busy_rows / 32);
         }

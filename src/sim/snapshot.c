@@ -19,8 +19,7 @@ static Status make_reader(Snapshot *snapshot, Error *error) {
                              &snapshot->reader, error);
 }
 
-/* Among busy writers it takes ten times as long, and the driver then holds up the simulation too.
- */
+/* Among busy writers pinning takes ten times as long, and the driver holds up the simulation. */
 void snapshots_expect(Snapshots *snapshots, uint64_t frames) {
     const Engine *engine = snapshots->engine;
     bool busy = engine->plan.peak_rows >= BUSY_ROWS && frames >= 2 * snapshots->count;
