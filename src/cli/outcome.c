@@ -45,7 +45,6 @@ static void receive(void *context, ReportLevel level, const char *message) {
 
 static void open_document(Outcome *outcome) {
     text_free(&outcome->document);
-    outcome->document = (Text){0};
     outcome->json = (JsonWriter){.text = &outcome->document};
     json_begin_object(&outcome->json, NULL, JSON_LINES);
 }

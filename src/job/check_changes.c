@@ -2,7 +2,6 @@
 #include "job/check_explain.h"
 
 #include "bake/kept.h"
-#include "base/hash.h"
 #include "dialect/dialect.h"
 #include "scene/resolved.h"
 

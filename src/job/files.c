@@ -7,7 +7,6 @@
 #include "base/memory.h"
 
 #include <assert.h>
-#include <string.h>
 
 Text *files_add(GeneratedFiles *files, char *path) {
     assert(files->count < FILES_CAPACITY);

@@ -8,7 +8,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 
 enum {
     LEAST_BINDING_BYTES = 128 * 1024 * 1024, /* so much fits on any device */
