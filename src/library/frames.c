@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/place.h"
 #include "compare/sequence.h"
+#include "formats/alembic/alembic.h"
 
 typedef struct PublishedFrame {
     LodestoneFrame outside;
@@ -61,11 +62,23 @@ struct LodestoneBake {
     FrameSequence sequence;
 };
 
+/* Alembic would pass for one frame until that was read. The reader words the refusal. */
+static Status refuse_alembic(const char *path, Error *error) {
+    bool alembic;
+    if (alembic_recognize(path, &alembic, &(Error){0}) != STATUS_OK || !alembic)
+        return STATUS_OK;
+    Frame *frame;
+    TRY(format_load(path, &frame, NULL, error));
+    frame_destroy(frame);
+    return STATUS_OK;
+}
+
 static Status open_bake(const char *path, LodestoneBake **bake, Error *error) {
     *bake = memory_allocate(1, sizeof(LodestoneBake));
     if (!*bake)
         return error_memory(error);
     TRY(place_absolute(path, &(*bake)->path, error));
+    TRY(refuse_alembic((*bake)->path.bytes, error));
     return sequence_open((*bake)->path.bytes, &(*bake)->sequence, error);
 }
 
