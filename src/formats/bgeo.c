@@ -193,13 +193,17 @@ static Status take_declarations(Span *file, uint64_t count, const char *points, 
     return STATUS_OK;
 }
 
+static bool take_counts(Span *file, uint64_t *version, uint64_t counts[HEADER_COUNTS]) {
+    bool whole = span_take_prefix(file, MAGIC) && span_take_integer(file, WORD, true, version);
+    for (size_t i = 0; whole && i < HEADER_COUNTS; i++)
+        whole = span_take_integer(file, WORD, true, &counts[i]);
+    return whole;
+}
+
 /* Primitives and groups come after the points, and are passed over. */
 static Status fill_table(Span file, Table *table, Error *error) {
     uint64_t version, counts[HEADER_COUNTS];
-    bool whole = span_take_prefix(&file, MAGIC) && span_take_integer(&file, WORD, true, &version);
-    for (size_t i = 0; whole && i < HEADER_COUNTS; i++)
-        whole = span_take_integer(&file, WORD, true, &counts[i]);
-    if (!whole)
+    if (!take_counts(&file, &version, counts))
         return cut_short(table, error);
     if (version != VERSION)
         return error_set(error, STATUS_INVALID,
@@ -251,9 +255,7 @@ static Status read_bgeo(const char *bytes, size_t size, const char *path, Frame 
 static bool map_bgeo(const FileEnds *ends, FileMap *map) {
     Span head = ends->head, ending;
     uint64_t version, counts[HEADER_COUNTS], components = 3;
-    bool ours = span_take_prefix(&head, MAGIC) && span_take_integer(&head, WORD, true, &version);
-    for (size_t i = 0; ours && i < HEADER_COUNTS; i++)
-        ours = span_take_integer(&head, WORD, true, &counts[i]);
+    bool ours = take_counts(&head, &version, counts);
     TableColumn column = {span_of_string("P"), NULL, 0, {SCALAR_FLOAT, WORD}};
     for (uint64_t i = 0; ours && i <= counts[COUNT_POINT_ATTRIBUTES]; i++)
         ours = (i == 0 || take_declaration(&head, &(Table){""}, &column, &components,

@@ -199,14 +199,9 @@ FrameSource *frame_file_source(FrameFile *file) {
 Status frame_file_load(FrameFile *file, uint64_t first, size_t rows, Frame **frame, Error *error) {
     const FrameInfo *info = &file->source.info;
     char *columns[FRAME_MAX_ATTRIBUTES];
-    TRY(frame_create(rows, frame, error));
-    for (size_t i = 0; i < info->attribute_count; i++) {
-        void *column;
-        TRY(frame_add(*frame, info->attributes[i].name, info->attributes[i].type, &column, error));
-        columns[i] = column;
-    }
-    (*frame)->source.info = *info;
-    (*frame)->source.info.count = rows;
+    TRY(frame_create_like(info, rows, frame, error));
+    for (size_t i = 0; i < info->attribute_count; i++)
+        columns[i] = (*frame)->columns[i];
     (*frame)->stored_as_float64 = width_has_doubles(info);
     return read_rows(file, first, rows, columns, error);
 }

@@ -1,6 +1,7 @@
 #include "formats/mesh.h"
 
 #include "base/memory.h"
+#include "base/triple.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -114,15 +115,13 @@ static void find_normal(const Mesh *mesh, const float *positions, size_t triangl
     const float *corners[3];
     for (size_t i = 0; i < 3; i++)
         corners[i] = positions + (size_t)3 * mesh->triangles[3 * triangle + i];
-    double a[3], b[3], across[3], square = 0;
+    double a[3], b[3], across[3];
     for (int i = 0; i < 3; i++) {
         a[i] = (double)corners[1][i] - corners[0][i];
         b[i] = (double)corners[2][i] - corners[0][i];
     }
-    for (int i = 0; i < 3; i++) {
-        across[i] = a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3];
-        square += across[i] * across[i];
-    }
+    triple_cross(a, b, across);
+    double square = triple_dot(across, across);
     for (int i = 0; i < 3 && square > 0; i++)
         normal[i] = (float)(across[i] / sqrt(square));
 }

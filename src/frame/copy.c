@@ -16,11 +16,6 @@ static Status copy_block(void *context, const FrameBlock *block, Error *error) {
 
 Status frame_copy(FrameSource *source, Frame **copy, Error *error) {
     const FrameInfo *info = &source->info;
-    TRY(frame_create(info->count, copy, error));
-    for (size_t i = 0; i < info->attribute_count; i++) {
-        void *column;
-        TRY(frame_add(*copy, info->attributes[i].name, info->attributes[i].type, &column, error));
-    }
-    (*copy)->source.info = *info;
+    TRY(frame_create_like(info, info->count, copy, error));
     return source->scan(source, frame_mask_all(info), copy_block, *copy, error);
 }

@@ -194,6 +194,17 @@ Status frame_add(Frame *frame, const char *name, AttributeType type, void **colu
     return STATUS_OK;
 }
 
+Status frame_create_like(const FrameInfo *info, uint64_t rows, Frame **frame, Error *error) {
+    TRY(frame_create(rows, frame, error));
+    for (size_t i = 0; i < info->attribute_count; i++) {
+        void *column;
+        TRY(frame_add(*frame, info->attributes[i].name, info->attributes[i].type, &column, error));
+    }
+    (*frame)->source.info = *info;
+    (*frame)->source.info.count = rows;
+    return STATUS_OK;
+}
+
 void frame_remove(Frame *frame, size_t attribute) {
     FrameInfo *info = &frame->source.info;
     memory_free(frame->columns[attribute]);

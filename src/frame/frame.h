@@ -226,6 +226,9 @@ Status frame_create(uint64_t count, Frame **frame, Error *error);
 /* Adds a zeroed column. Refuses a name that is taken or too long, and a column too many. */
 Status frame_add(Frame *frame, const char *name, AttributeType type, void **column, Error *error);
 
+/* Zeroed rows, in a frame that is otherwise as `info` says. Destroy it whatever the result. */
+Status frame_create_like(const FrameInfo *info, uint64_t rows, Frame **frame, Error *error);
+
 /* Frees a column. Those after it move up. */
 void frame_remove(Frame *frame, size_t attribute);
 

@@ -58,11 +58,10 @@ static Status read_metadata_table(Opener *opener, OgawaGroup root, Error *error)
     OgawaCursor cursor = {table, opener->bytes.length};
     catalog->metadata[catalog->metadata_count++] = span_of("", 0);
     while (cursor.left > 0 && catalog->metadata_count < COUNT_OF(catalog->metadata)) {
-        uint32_t size = ogawa_take_number(&cursor, 1);
-        const char *bytes = ogawa_take_bytes(&cursor, size);
-        if (!bytes)
+        Span metadata = ogawa_take_span(&cursor, 1);
+        if (cursor.overrun)
             return ogawa_damaged(error, "its table of metadata cannot be read");
-        catalog->metadata[catalog->metadata_count++] = span_of(bytes, size);
+        catalog->metadata[catalog->metadata_count++] = metadata;
     }
     return STATUS_OK;
 }
@@ -152,13 +151,12 @@ static Status read_children(Opener *opener, OgawaGroup group, Text *headers, siz
     OgawaCursor cursor = {headers->bytes,
                           headers->length - size_min(headers->length, OBJECT_DIGEST_BYTES)};
     for (uint64_t child = 1; cursor.left > 0; child++) {
-        uint32_t length = ogawa_take_number(&cursor, 4);
-        const char *name = ogawa_take_bytes(&cursor, length);
+        Span name = ogawa_take_span(&cursor, 4);
         unsigned number = ogawa_take_number(&cursor, 1);
         Span metadata = catalog_take_metadata(opener->catalog, &cursor, number, 4);
-        if (cursor.overrun || length == 0)
+        if (cursor.overrun || span_empty(name))
             return ogawa_damaged(error, "an object's header cannot be read");
-        ObjectHeader header = {span_of(name, length), metadata};
+        ObjectHeader header = {name, metadata};
         TRY(ogawa_group(opener->catalog->file, group, child, &header.group, error));
         TRY(read_object(opener, header, parent, depth + 1, error));
     }

@@ -6,8 +6,6 @@
 #define POINTS "schema=AbcGeom_Points_v1;schemaBaseType=AbcGeom_GeomBase_v1"
 #define TRANSFORM "schema=AbcGeom_Xform_v3"
 
-#define OGAWA_DATA (UINT64_C(1) << 63) /* in a child's offset; by itself, empty data */
-
 enum {
     LIBRARY_VERSION = 10709, /* of the Alembic whose layout this is */
     WORD = 4,

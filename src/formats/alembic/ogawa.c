@@ -8,8 +8,6 @@ enum {
     FINISHED = 0xFF,
 };
 
-#define DATA_BIT (UINT64_C(1) << 63)
-
 static const struct {
     const char *magic, *message;
 } STRANGERS[] = {
@@ -69,11 +67,11 @@ static Status find_child(FileReader *file, OgawaGroup parent, uint64_t index, bo
     if (index >= parent.count)
         return ogawa_damaged(error, "a group lacks one of its parts");
     TRY(file_read_at(file, parent.offset + index * WORD_BYTES, &word, WORD_BYTES, error));
-    if (((word & DATA_BIT) != 0) != data)
+    if (((word & OGAWA_DATA) != 0) != data)
         return ogawa_damaged(error, "a group and data have changed places");
     bool inside;
-    *offset = (word & ~DATA_BIT) + WORD_BYTES;
-    TRY(read_extent(file, word & ~DATA_BIT, data ? 1 : WORD_BYTES, count, &inside, error));
+    *offset = (word & ~OGAWA_DATA) + WORD_BYTES;
+    TRY(read_extent(file, word & ~OGAWA_DATA, data ? 1 : WORD_BYTES, count, &inside, error));
     return inside ? STATUS_OK : ogawa_damaged(error, "a part of it lies past its end");
 }
 
@@ -109,6 +107,12 @@ uint32_t ogawa_take_number(OgawaCursor *cursor, unsigned size) {
     if (bytes)
         memcpy(&number, bytes, size);
     return number;
+}
+
+Span ogawa_take_span(OgawaCursor *cursor, unsigned size_bytes) {
+    uint32_t size = ogawa_take_number(cursor, size_bytes);
+    const char *bytes = ogawa_take_bytes(cursor, size);
+    return bytes ? span_of(bytes, size) : span_of("", 0);
 }
 
 double ogawa_take_double(OgawaCursor *cursor) {

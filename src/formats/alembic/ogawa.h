@@ -9,6 +9,9 @@
 #pragma once
 
 #include "base/file.h"
+#include "formats/span.h"
+
+#define OGAWA_DATA (UINT64_C(1) << 63) /* in a child's offset; by itself, empty data */
 
 typedef struct OgawaGroup {
     uint64_t offset, count; /* of its children's offsets, which lie within the file */
@@ -43,4 +46,5 @@ typedef struct OgawaCursor {
 /* Null if there are not that many. */
 const char *ogawa_take_bytes(OgawaCursor *cursor, uint64_t size);
 uint32_t ogawa_take_number(OgawaCursor *cursor, unsigned size); /* of 1, 2 or 4 bytes */
+Span ogawa_take_span(OgawaCursor *cursor, unsigned size_bytes); /* a size, and so many bytes */
 double ogawa_take_double(OgawaCursor *cursor);

@@ -1,8 +1,7 @@
 #include "formats/alembic/properties.h"
 
 #include "formats/alembic/alembic.h"
-
-#include <math.h>
+#include "formats/scalar.h"
 
 static const unsigned NUMBER_BYTES[] = {1, 1, 1, 2, 2, 4, 4, 8, 8, 2, 4, 8, 1};
 
@@ -37,16 +36,10 @@ Status catalog_keep_name(Catalog *catalog, Span name, const char **copy, Error *
     return STATUS_OK;
 }
 
-static Span take_span(OgawaCursor *cursor, unsigned size_bytes) {
-    uint32_t size = ogawa_take_number(cursor, size_bytes);
-    const char *bytes = ogawa_take_bytes(cursor, size);
-    return bytes ? span_of(bytes, size) : span_of("", 0);
-}
-
 Span catalog_take_metadata(const Catalog *catalog, OgawaCursor *cursor, unsigned number,
                            unsigned size_bytes) {
     if (number == METADATA_INLINE)
-        return take_span(cursor, size_bytes);
+        return ogawa_take_span(cursor, size_bytes);
     cursor->overrun |= number >= catalog->metadata_count;
     return cursor->overrun ? span_of("", 0) : catalog->metadata[number];
 }
@@ -96,7 +89,7 @@ static bool take_member(const Catalog *catalog, OgawaCursor *cursor, Member *mem
     if (width > 4 ||
         (!member->compound && !take_samples(catalog, cursor, word, width, &member->property)))
         return false;
-    member->name = take_span(cursor, width);
+    member->name = ogawa_take_span(cursor, width);
     member->metadata =
         catalog_take_metadata(catalog, cursor, word >> HEADER_METADATA_AT & 0xFF, width);
     return !cursor->overrun;
@@ -219,14 +212,6 @@ Status property_hold(FileReader *file, const Property *property, double time, Nu
     return status;
 }
 
-static double half_value(uint16_t bits) {
-    int exponent = bits >> 10 & 31, fraction = bits & 1023;
-    double size = exponent == 31  ? (fraction ? NAN : INFINITY)
-                  : exponent == 0 ? ldexp(fraction, -24)
-                                  : ldexp(1024 + fraction, exponent - 25);
-    return bits & 0x8000 ? -size : size;
-}
-
 double numbers_at(const Numbers *numbers, size_t index) {
     const void *values = numbers->bytes.bytes;
     switch (numbers->type) {
@@ -245,7 +230,7 @@ double numbers_at(const Numbers *numbers, size_t index) {
     case NUMBER_INT64:
         return (double)((const int64_t *)values)[index];
     case NUMBER_FLOAT16:
-        return half_value(((const uint16_t *)values)[index]);
+        return scalar_read((Scalar){SCALAR_FLOAT, 2}, numbers->bytes.bytes + 2 * index);
     case NUMBER_FLOAT32:
         return ((const float *)values)[index];
     case NUMBER_FLOAT64:

@@ -120,13 +120,10 @@ static const UsdProperty ROLE_PRIMVARS[ROLE_COUNT] = {
 
 /* A primvar of such a name would replace a standard one, or is not allowed. */
 static bool is_reserved(const char *name) {
-    static const char *const reserved[] = {"points",      "velocities",    "widths",
-                                           "normals",     "accelerations", "displayOpacity",
-                                           "displayColor"};
-    for (size_t i = 0; i < COUNT_OF(reserved); i++)
-        if (strcmp(name, reserved[i]) == 0)
-            return true;
-    return false;
+    static const char *const reserved[] = {
+        "points",        "velocities",     "widths",       "normals",
+        "accelerations", "displayOpacity", "displayColor", NULL};
+    return text_is_among(name, reserved);
 }
 
 UsdProperty usd_property(const FrameInfo *info, size_t attribute) {

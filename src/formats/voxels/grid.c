@@ -4,10 +4,6 @@
 #include "base/triple.h"
 #include "formats/voxels/parts.h"
 
-enum {
-    NODE_SIDE = 128
-};
-
 static bool draws_points(const GridPacker *packer) {
     return packer->request->use == VOXELS_DENSITY;
 }

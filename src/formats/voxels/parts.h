@@ -10,6 +10,10 @@
 #include <float.h>
 #include <math.h>
 
+enum {
+    NODE_SIDE = 128 /* in voxels */
+};
+
 /* The words of a sample, as they grow. */
 static inline uint32_t *words_at(const Text *words, uint64_t place) {
     return (uint32_t *)(void *)words->bytes + place;

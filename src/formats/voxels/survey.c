@@ -1,6 +1,7 @@
 /* What a file holds, for `info`. */
 #include "base/gzip.h"
 #include "base/memory.h"
+#include "base/triple.h"
 #include "formats/npy.h"
 #include "formats/voxels/parts.h"
 
@@ -30,10 +31,8 @@ static bool begin(GridSink *sink, const GridFacts *facts) {
     survey->leaf_bytes = facts->leaves * LEAF_VOXELS * (facts->channels == 1 ? 4 : 16);
     memcpy(survey->first, facts->first, sizeof facts->first);
     memcpy(survey->last, facts->last, sizeof facts->last);
-    for (int i = 0; i < 3; i++) {
-        const double *axis = facts->axes[i];
-        survey->voxel_size[i] = sqrt(axis[0] * axis[0] + axis[1] * axis[1] + axis[2] * axis[2]);
-    }
+    for (int i = 0; i < 3; i++)
+        survey->voxel_size[i] = sqrt(triple_dot(facts->axes[i], facts->axes[i]));
     grid_find_bounds(facts, survey->low, survey->high);
     return true;
 }

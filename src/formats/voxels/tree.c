@@ -2,8 +2,7 @@
 #include "formats/voxels/parts.h"
 
 enum {
-    NODE_SIDE = 128,
-    NODE_LINKS = 16 * 16 * 16,
+    NODE_LINKS = 16 * 16 * 16
 };
 
 static Status add_values(GridPacker *packer, const float *values, size_t count, uint32_t *link) {
