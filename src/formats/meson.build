@@ -23,6 +23,7 @@ library_sources += files(
   'clip/read.c',
   'clip/sample.c',
   'clip/scan.c',
+  'clip/visit.c',
   'clip/voxels.c',
   'csv/layout.c',
   'csv/marks.c',
