@@ -34,8 +34,7 @@ static Status parse_value(JsonDocument *document, const char *text, const char *
         status = json_build_tree(document, &scan, place, node, error);
     if (status == STATUS_OK)
         status = json_find_duplicates(document, *node, &scan.mended, error);
-    text_free(&scan.plain);
-    memory_free(scan.places);
+    json_scan_free(&scan);
     return status == STATUS_OK && scan.mended > 0 ? STATUS_INVALID : status;
 }
 

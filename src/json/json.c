@@ -134,8 +134,7 @@ static Status finish_document(JsonScan *scan, Status status, const char *name, b
         json_destroy(*document);
         *document = NULL;
     }
-    text_free(&scan->plain);
-    memory_free(scan->places);
+    json_scan_free(scan);
     return status;
 }
 

@@ -346,3 +346,8 @@ Status json_scan(const char *bytes, size_t length, const char *name, JsonScan *s
                  "text after the end; remove it, or look for a bracket that closes too early"));
     return text_check(&scan->plain, error);
 }
+
+void json_scan_free(JsonScan *scan) {
+    text_free(&scan->plain);
+    memory_free(scan->places);
+}

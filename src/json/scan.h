@@ -4,11 +4,10 @@
 
 #include "json/json.h"
 
-/* The string that replaces a value which could not be read. U+FFFE is not
- * a character, so no text holds it. */
+/* Replaces a value that could not be read. U+FFFE is not a character, so no text holds it. */
 #define JSON_MENDED "\xEF\xBF\xBE"
 
-/* Start from `JsonScan scan = {0}`; the caller frees `plain` and `places`. */
+/* Start from `JsonScan scan = {0}`. */
 typedef struct JsonScan {
     Text plain;
     JsonPlace *places; /* one for each value, in the order they begin; a member's is its key's */
@@ -18,3 +17,5 @@ typedef struct JsonScan {
 
 /* Adds each mistake to `error`. Succeeds if `plain` is whole, even though some were mended. */
 Status json_scan(const char *bytes, size_t length, const char *name, JsonScan *scan, Error *error);
+
+void json_scan_free(JsonScan *scan);
