@@ -28,14 +28,9 @@ Status constants_run(Translation *translation) {
         const char *array = array_named(token->symbol->text);
         uint32_t value =
             array ? array_size(translation, token, array) : dimensions_count(translation, token);
-        if (value == 0)
-            continue;
-        Symbol *number =
-            translation_symbol(translation, translation_format(translation, "%uu", value));
-        if (!number)
-            return error_memory(translation->error);
-        token->symbol = number;
-        token->kind = TOKEN_NUMBER;
+        if (value != 0)
+            TRY(translation_make_number(translation, translation_format(translation, "%uu", value),
+                                        token));
     }
     return STATUS_OK;
 }

@@ -27,57 +27,57 @@ static const Translation *find_kernel(Dialect *const *dialects, size_t count, si
 }
 
 /* Reads "PLACEHOLDER:line: ", and returns what follows; or `text` if it has no such place. */
-static const char *read_place(Restatement *explanation, const char *text) {
+static const char *read_place(Restatement *restatement, const char *text) {
     const char *placeholder = strstr(text, SOURCE_PREFIX);
     const char *linker = strstr(text, LINKER_MARK);
     if (!placeholder)
         return linker ? linker + strlen(LINKER_MARK) : text;
     char *at;
     size_t kernel = strtoul(placeholder + strlen(SOURCE_PREFIX), &at, 10);
-    const Translation *translation = find_kernel(explanation->dialects, explanation->count, kernel);
+    const Translation *translation = find_kernel(restatement->dialects, restatement->count, kernel);
     size_t source = *at == '_' ? strtoul(at + 1, &at, 10) : SIZE_MAX;
     if (!translation || source >= translation->source_count || *at != ':')
         return text;
-    explanation->translation = translation;
-    explanation->source = &translation->sources[source];
-    explanation->line = (uint32_t)strtoul(at + 1, &at, 10);
+    restatement->translation = translation;
+    restatement->source = &translation->sources[source];
+    restatement->line = (uint32_t)strtoul(at + 1, &at, 10);
     return at + strspn(at, ": ");
 }
 
 /* The linker names a function but no line. */
-static void place_at_function(Restatement *explanation, size_t kernel, const char *name) {
-    const Translation *translation = find_kernel(explanation->dialects, explanation->count, kernel);
+static void place_at_function(Restatement *restatement, size_t kernel, const char *name) {
+    const Translation *translation = find_kernel(restatement->dialects, restatement->count, kernel);
     const Symbol *symbol = translation ? translation_find_symbol(translation, name) : NULL;
-    if (!explanation->source && symbol && symbol->function) {
+    if (!restatement->source && symbol && symbol->function) {
         const Token *token = &translation->tokens.items[symbol->function->name];
-        explanation->translation = translation;
-        explanation->source = &translation->sources[token->source];
-        explanation->line = token->line;
+        restatement->translation = translation;
+        restatement->source = &translation->sources[token->source];
+        restatement->line = token->line;
     }
 }
 
-static void append(Restatement *explanation, const char *text, size_t length) {
-    length = size_min(length, sizeof explanation->message - 1 - explanation->length);
-    memcpy(explanation->message + explanation->length, text, length);
-    explanation->length += length;
-    explanation->message[explanation->length] = '\0';
+static void append(Restatement *restatement, const char *text, size_t length) {
+    length = size_min(length, sizeof restatement->message - 1 - restatement->length);
+    memcpy(restatement->message + restatement->length, text, length);
+    restatement->length += length;
+    restatement->message[restatement->length] = '\0';
 }
 
-static void append_word(Restatement *explanation, const char *word, size_t length) {
+static void append_word(Restatement *restatement, const char *word, size_t length) {
     const char *end = word + length, *original = functions_original(word, length);
     const char *own = text_starts_with(word, USER_PREFIX)
                           ? memchr(word + strlen(USER_PREFIX), '_', length - strlen(USER_PREFIX))
                           : NULL;
-    size_t start = explanation->length;
+    size_t start = restatement->length;
     if (original) {
-        append(explanation, original, strlen(original));
+        append(restatement, original, strlen(original));
     } else if (own) {
-        append(explanation, own + 1, (size_t)(end - own - 1));
-        place_at_function(explanation, strtoul(word + strlen(USER_PREFIX), NULL, 10),
-                          explanation->message + start);
+        append(restatement, own + 1, (size_t)(end - own - 1));
+        place_at_function(restatement, strtoul(word + strlen(USER_PREFIX), NULL, 10),
+                          restatement->message + start);
     } else {
         word = text_skip_prefix(word, HELPER_PREFIX);
-        append(explanation, word, (size_t)(end - word));
+        append(restatement, word, (size_t)(end - word));
     }
 }
 
@@ -87,14 +87,17 @@ static void add_once(Error *error, const Error *addition) {
         error_add(error, STATUS_INVALID, "%s", addition->message);
 }
 
+static bool is_on_line(const Restatement *restatement, const Token *token) {
+    return &restatement->translation->sources[token->source] == restatement->source &&
+           token->line == restatement->line;
+}
+
 /* TouchDesigner keeps a uniform's type out of the kernel, so the one that it gets may be wrong. */
-static void note_implied_types(const Restatement *explanation, Error *error) {
-    const Translation *translation = explanation->translation;
+static void note_implied_types(const Restatement *restatement, Error *error) {
+    const Translation *translation = restatement->translation;
     for (const Token *token = translation->tokens.items + 1; token->kind != TOKEN_END; token++) {
-        if (&translation->sources[token->source] != explanation->source ||
-            token->line != explanation->line)
-            continue;
-        const Uniform *uniform = uniforms_untyped(translation, token);
+        const Uniform *uniform =
+            is_on_line(restatement, token) ? uniforms_untyped(translation, token) : NULL;
         if (!uniform)
             continue;
         Error note;
@@ -108,12 +111,11 @@ static void note_implied_types(const Restatement *explanation, Error *error) {
 }
 
 /* The compiler speaks only of arrays whose sizes differ. */
-static void note_dimensions(const Restatement *explanation, Error *error) {
-    const Translation *translation = explanation->translation;
+static void note_dimensions(const Restatement *restatement, Error *error) {
+    const Translation *translation = restatement->translation;
     for (const Token *token = translation->tokens.items + 1; token->kind != TOKEN_END; token++) {
-        bool on_line = &translation->sources[token->source] == explanation->source &&
-                       token->line == explanation->line;
-        const char *dimensions = on_line ? dimensions_describe(translation, token) : NULL;
+        const char *dimensions =
+            is_on_line(restatement, token) ? dimensions_describe(translation, token) : NULL;
         if (!dimensions)
             continue;
         Error note;
@@ -123,44 +125,44 @@ static void note_dimensions(const Restatement *explanation, Error *error) {
     }
 }
 
-static void report_placed(const Restatement *explanation, Error *error) {
+static void report_placed(const Restatement *restatement, Error *error) {
     Error placed = {0};
-    sources_report(explanation->source, explanation->line, explanation->message, &placed);
+    sources_report(restatement->source, restatement->line, restatement->message, &placed);
     add_once(error, &placed);
-    if (strstr(explanation->message, "syntax error"))
+    if (strstr(restatement->message, "syntax error"))
         return;
-    note_implied_types(explanation, error);
-    note_dimensions(explanation, error);
+    note_implied_types(restatement, error);
+    note_dimensions(restatement, error);
 }
 
-static void explain_line(Restatement *explanation, const char *text, Error *error) {
-    explanation->source = NULL;
-    explanation->length = 0;
-    explanation->message[0] = '\0';
-    for (text = read_place(explanation, text); *text;) {
+static void explain_line(Restatement *restatement, const char *text, Error *error) {
+    restatement->source = NULL;
+    restatement->length = 0;
+    restatement->message[0] = '\0';
+    for (text = read_place(restatement, text); *text;) {
         size_t length = size_max(strspn(text, NAME_CHARACTERS), 1);
-        append_word(explanation, text, length);
+        append_word(restatement, text, length);
         text += length;
     }
     /* Once the user's code has a mistake, any in generated code only follows from it. */
-    explanation->placed |= explanation->source != NULL;
-    if (explanation->source)
-        report_placed(explanation, error);
-    else if (!explanation->placed)
-        error_add(error, STATUS_INVALID, "%s", explanation->message);
+    restatement->placed |= restatement->source != NULL;
+    if (restatement->source)
+        report_placed(restatement, error);
+    else if (!restatement->placed)
+        error_add(error, STATUS_INVALID, "%s", restatement->message);
 }
 
 void dialect_explain(Dialect *const *dialects, size_t count, Error *error) {
     if (error->status != STATUS_INVALID || count == 0)
         return;
     Error original = *error;
-    Restatement explanation = {.dialects = dialects, .count = count};
+    Restatement restatement = {.dialects = dialects, .count = count};
     error->status = STATUS_OK;
     for (char *line = original.message, *end; line; line = end ? end + 1 : NULL) {
         end = strchr(line, '\n');
         if (end)
             *end = '\0';
-        explain_line(&explanation, line, error);
+        explain_line(&restatement, line, error);
     }
 }
 

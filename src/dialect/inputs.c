@@ -26,8 +26,7 @@ static bool find_input(Translation *translation, uint32_t at, int64_t *input) {
         return true;
     bool constant = integer_evaluate(translation, &tokens[first], end - first, input);
     bool alone = !token_is(&tokens[end], ",");
-    /* A lone argument is a row, as in the Copy POP; but a lone constant may be meant as an input.
-     */
+    /* A lone argument is a row, as in the Copy POP; but a constant may be meant as an input. */
     if (!constant)
         *input = alone ? 0 : -1;
     else if (alone)

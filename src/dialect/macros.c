@@ -194,11 +194,9 @@ static Status expand_pending(Expansion *expansion, Tokens *output) {
             TRY(status);
             continue;
         }
-        if (token_is(&token, "__LINE__")) {
-            token.kind = TOKEN_NUMBER;
-            token.symbol =
-                translation_symbol(translation, translation_format(translation, "%u", token.line));
-        }
+        if (token_is(&token, "__LINE__"))
+            TRY(translation_make_number(translation,
+                                        translation_format(translation, "%u", token.line), &token));
         TRY(tokens_push(translation, output, &token));
     }
     return STATUS_OK;

@@ -50,12 +50,6 @@ static Status require_name(Preprocessor *preprocessor, const Directive *directiv
     return STATUS_OK;
 }
 
-static Status make_number(Translation *translation, const char *digits, Token *token) {
-    token->kind = TOKEN_NUMBER;
-    token->symbol = translation_symbol(translation, digits);
-    return token->symbol ? STATUS_OK : error_memory(translation->error);
-}
-
 static Status resolve_defined(Translation *translation, const Directive *directive, Tokens *plain) {
     const Token *operands = directive->operands;
     for (size_t i = 0; i < directive->count; i++) {
@@ -67,7 +61,8 @@ static Status resolve_defined(Translation *translation, const Directive *directi
             if (i >= directive->count || operands[name].kind != TOKEN_NAME ||
                 (bracket && !token_is(&operands[i], ")")))
                 return translation_fail(translation, &token, "\"defined\" needs a name");
-            TRY(make_number(translation, operands[name].symbol->macro ? "1" : "0", &token));
+            TRY(translation_make_number(translation, operands[name].symbol->macro ? "1" : "0",
+                                        &token));
         }
         TRY(tokens_push(translation, plain, &token));
     }
@@ -80,7 +75,7 @@ static Status evaluate(Translation *translation, const Directive *directive, Tok
     TRY(macros_expand(translation, plain->items, plain->count, expanded));
     for (size_t i = 0; i < expanded->count; i++) {
         if (expanded->items[i].kind == TOKEN_NAME)
-            TRY(make_number(translation, "0", &expanded->items[i]));
+            TRY(translation_make_number(translation, "0", &expanded->items[i]));
     }
     int64_t value;
     if (!integer_evaluate(translation, expanded->items, expanded->count, &value))
@@ -240,7 +235,7 @@ static Status predefine(Translation *translation) {
         if (!tokens || !name)
             return error_memory(translation->error);
         tokens[0].symbol = name;
-        TRY(make_number(translation, PREDEFINED[i].value, &tokens[1]));
+        TRY(translation_make_number(translation, PREDEFINED[i].value, &tokens[1]));
         TRY(macros_define(translation, tokens, 2));
     }
     return STATUS_OK;
@@ -248,7 +243,7 @@ static Status predefine(Translation *translation) {
 
 static Status read_kernel(Preprocessor *preprocessor) {
     Translation *translation = preprocessor->translation;
-    const SceneKernel *kernel = &translation->request.scene->kernels[translation->request.kernel];
+    const SceneKernel *kernel = translation_kernel(translation);
     SourceFile *source;
     Status status = sources_load(translation, kernel->path, &source);
     if (status == STATUS_INVALID && translation->mistakes == 0)

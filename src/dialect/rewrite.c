@@ -19,7 +19,7 @@ static Status refuse_unsupported(Translation *translation) {
 
 static const char *nearest_name(const Translation *translation, uint32_t at) {
     const Token *tokens = translation->tokens.items;
-    const SceneKernel *kernel = &translation->request.scene->kernels[translation->request.kernel];
+    const SceneKernel *kernel = translation_kernel(translation);
     Suggestion suggestion = {.word = tokens[at].symbol->text};
     for (size_t i = 0; i < kernel->uniform_count; i++)
         suggest_offer(&suggestion, kernel->uniforms[i].name);

@@ -48,8 +48,7 @@ const Declaration *trace_function_around(const Token *tokens, uint32_t at);
 /* The next live call, after `at`, of any function with this one's name; or 0. */
 uint32_t trace_next_call(const Tracer *tracer, const Declaration *function, uint32_t at);
 
-/* Where the condition lies in the `if`, `switch`, `while` or `for` at `at`. False for other tokens.
- */
+/* Finds the condition of the `if`, `switch`, `while` or `for` at `at`. False for other tokens. */
 bool trace_condition(const Token *tokens, uint32_t at, uint32_t *begin, uint32_t *end);
 
 /* gates.c */

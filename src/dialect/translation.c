@@ -89,6 +89,12 @@ Symbol *translation_symbol(Translation *translation, const char *text) {
     return *bucket = symbol;
 }
 
+Status translation_make_number(Translation *translation, const char *digits, Token *token) {
+    token->kind = TOKEN_NUMBER;
+    token->symbol = translation_symbol(translation, digits);
+    return token->symbol ? STATUS_OK : error_memory(translation->error);
+}
+
 bool translation_claim(Translation *translation, const char *key) {
     Symbol *symbol = translation_symbol(translation, key);
     if (!symbol || symbol->claimed)

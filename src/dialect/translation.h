@@ -129,6 +129,10 @@ typedef struct Translation {
     Text setup, finish;       /* statements before and after the user's main */
 } Translation;
 
+static inline const SceneKernel *translation_kernel(const Translation *translation) {
+    return &translation->request.scene->kernels[translation->request.kernel];
+}
+
 static inline bool token_is(const Token *token, const char *text) {
     return token->symbol->text[0] == text[0] && strcmp(token->symbol->text, text) == 0;
 }
@@ -169,6 +173,8 @@ Symbol *translation_symbol(Translation *translation, const char *text);
 
 /* Null if no token was ever spelled so. */
 const Symbol *translation_find_symbol(const Translation *translation, const char *text);
+
+Status translation_make_number(Translation *translation, const char *digits, Token *token);
 
 /* True the first time for each `key`: for generating something once. */
 bool translation_claim(Translation *translation, const char *key);

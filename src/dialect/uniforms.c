@@ -22,12 +22,8 @@ static const struct {
     [UNIFORM_BOOL] = {"", " != 0u", "true or false", 0, 1},
 };
 
-static const SceneKernel *kernel_of(const Translation *translation) {
-    return &translation->request.scene->kernels[translation->request.kernel];
-}
-
 const Uniform *uniforms_value(const Translation *translation, const char *name) {
-    const SceneKernel *kernel = kernel_of(translation);
+    const SceneKernel *kernel = translation_kernel(translation);
     for (size_t i = 0; i < kernel->uniform_count; i++) {
         if (strcmp(kernel->uniforms[i].name, name) == 0)
             return &kernel->uniforms[i];
@@ -293,7 +289,7 @@ static Status load(Translation *translation, Declaration *declaration, const Uni
 }
 
 static void report_missing(Translation *translation, const Token *name) {
-    const SceneKernel *kernel = kernel_of(translation);
+    const SceneKernel *kernel = translation_kernel(translation);
     Suggestion suggestion = {.word = name->symbol->text};
     for (size_t i = 0; i < kernel->uniform_count; i++) {
         if (!translation_find_symbol(translation, kernel->uniforms[i].name))
@@ -337,7 +333,7 @@ static Status settle(Translation *translation, Declaration *declaration) {
 }
 
 static void warn_of_unused(const Translation *translation) {
-    const SceneKernel *kernel = kernel_of(translation);
+    const SceneKernel *kernel = translation_kernel(translation);
     const Dialect *result = &translation->result;
     for (size_t i = 0; i < kernel->uniform_count; i++) {
         const Uniform *uniform = &kernel->uniforms[i];
