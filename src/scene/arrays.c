@@ -33,7 +33,7 @@ static void refuse_shared_names(Reader *reader, const Node *member, const Custom
 void arrays_expand(Reader *reader, const Node *member, CustomAttribute *declared,
                    const CustomAttribute *attributes) {
     if (declared->size)
-        declared->array = reader_keep(reader, memory_copy_string(member->key));
+        declared->array = reader_copy(reader, member->key);
     for (size_t i = 1; i < declared->size; i++)
         declared[i] = *declared;
     for (size_t i = 0; i < declared->size; i++)

@@ -65,9 +65,9 @@ static void refuse_animated_shape(Reader *reader, const Node *node) {
                            "of the shape of attractors, only center can be animated");
 }
 
-static void open_mesh(Reader *reader, const Node *node, Shape *shape) {
+static void open_shape(Reader *reader, const Node *node, Shape *shape) {
     Node given = node_member(node, "shape"), file = node_member(&given, "file");
-    shape_open_mesh(reader, node, shape, &(MeshUse){0});
+    shape_open_file(reader, node, shape, &(GeometryUse){0});
     if (shape_deforms(shape))
         reader_mistake(reader, &file,
                        "attractors are scattered over a mesh that does not change; for one at each "
@@ -97,7 +97,7 @@ static void finish_group(Reader *reader, const Node *node, void *record, bool so
         reader_lacks(reader, &shape, "resolution"))
         reader_mistake(reader, node, "needs \"position\", \"count\", \"points\" or \"file\"");
     refuse_animated_shape(reader, &shape);
-    open_mesh(reader, node, &group->shape);
+    open_shape(reader, node, &group->shape);
     uint64_t count = group->count;
     shape_settle_count(reader, node, &group->shape, &count);
     group->count = (uint32_t)size_min(count, UINT32_MAX);

@@ -46,6 +46,24 @@ int attributes_find(const CustomAttribute *attributes, size_t count, const char 
     return -1;
 }
 
+static size_t list_custom_names(const CustomAttribute *attributes, size_t count,
+                                const char **names) {
+    size_t listed = 0;
+    for (size_t i = 0; i < count; i += scene_attribute_elements(&attributes[i]))
+        names[listed++] = scene_attribute_name(&attributes[i]);
+    return listed;
+}
+
+size_t attributes_list_names(const Scene *scene, const char **names) {
+    size_t count = 0;
+    for (size_t i = 0; i < BUILTIN_COUNT; i++)
+        names[count++] = BUILTIN_ATTRIBUTES[i].name;
+    count += list_custom_names(scene->attributes, scene->attribute_count, names + count);
+    for (size_t i = 0; i < OFFERED_COUNT; i++)
+        names[count++] = OFFERED_ATTRIBUTES[i].name;
+    return count;
+}
+
 /* An array's elements stay together and in order: of two indices, the shorter is the less. */
 static int compare_names(const void *a, const void *b) {
     const CustomAttribute *left = a, *right = b;
@@ -303,9 +321,7 @@ void attributes_offer_on_attractors(Reader *reader, const Node *place, const cha
 static void refuse_undeclared(Reader *reader, const Node *member, const CustomAttribute *attributes,
                               size_t count) {
     const char *names[SCENE_MAX_ATTRIBUTES + 1] = {0};
-    for (size_t i = 0, known = 0; i < count; i += scene_attribute_elements(&attributes[i]))
-        names[known++] = scene_attribute_name(&attributes[i]);
-    if (count > 0)
+    if (list_custom_names(attributes, count, names) > 0)
         reader_unknown(reader, member, "attribute (declare it in the scene's \"attributes\")",
                        member->key, names);
     else

@@ -91,7 +91,7 @@ static void finish_scene(Reader *reader, const Node *node, void *record, bool so
     (void)sound;
     Scene *scene = record;
     Node output = node_member(node, "output"), particles = node_member(node, "particles");
-    scene->path = reader_keep(reader, memory_copy_string(reader->path));
+    scene->path = reader_copy(reader, reader->path);
     scene->integrator_given = node_has(node, "integrator");
     output_complete(reader, &output, &scene->output);
     attributes_warn_of_types(reader, node);
@@ -176,10 +176,7 @@ const SampleLog *scene_samples(const Scene *scene) {
 }
 
 bool scene_has_key(const char *name) {
-    for (const Key *key = SCENE_KEYS; key < SCENE_KEYS + COUNT_OF(SCENE_KEYS); key++)
-        if (strcmp(key->name, name) == 0)
-            return true;
-    return false;
+    return section_find_key(&SCENE_SECTION, ANY_VARIANT, name) != NULL;
 }
 
 void scene_fingerprint(const Scene *scene, Fingerprint *fingerprint) {

@@ -3,22 +3,7 @@
 
 #include <string.h>
 
-enum {
-    MOST_NAMES = 1 + BUILTIN_COUNT + 2 * SCENE_MAX_ATTRIBUTES + OFFERED_COUNT
-};
-
 static const char OTHERS[] = "*";
-
-static void list_names(const Scene *scene, const char **names) {
-    for (size_t i = 0; i < BUILTIN_COUNT; i++)
-        *names++ = BUILTIN_ATTRIBUTES[i].name;
-    for (size_t i = 0; i < scene->attribute_count;
-         i += scene_attribute_elements(&scene->attributes[i]))
-        *names++ = scene_attribute_name(&scene->attributes[i]);
-    for (size_t i = 0; i < OFFERED_COUNT; i++)
-        *names++ = OFFERED_ATTRIBUTES[i].name;
-    *names = OTHERS;
-}
 
 static void allow(Reader *reader, const Node *member, double amount, Allowance *allowance) {
     const Scene *scene = &reader->store->scene;
@@ -34,8 +19,9 @@ static void allow(Reader *reader, const Node *member, double amount, Allowance *
     } else if (attribute_find_builtin(name) >= 0 || scene_find_offered(name) >= 0) {
         allowance_add(allowance, name, strlen(name), amount);
     } else {
-        const char *names[MOST_NAMES + 1] = {0};
-        list_names(scene, names);
+        const char *names[SCENE_MAX_ATTRIBUTE_NAMES + 2] = {0};
+        size_t count = attributes_list_names(scene, names);
+        names[count] = OTHERS;
         reader_unknown(reader, member, "attribute", name, names);
     }
 }

@@ -2,7 +2,6 @@
 
 #include "base/hash.h"
 #include "formats/table.h"
-#include "scene/load.h"
 #include "scene/sections.h"
 
 #include <inttypes.h>
@@ -19,7 +18,7 @@ static void add_object_path(Reader *reader, const Node *node, const char **paths
     const char *path = json_string(node->json);
     if (!path || !*path)
         reader_expected(reader, node, "an object's path, such as \"/hero/body\"");
-    else if ((paths[*count] = reader_keep(reader, memory_copy_string(path))))
+    else if ((paths[*count] = reader_copy(reader, path)))
         ++*count;
 }
 
@@ -59,8 +58,7 @@ static void read_column_names(Reader *reader, const Node *node, const Key *key, 
         const char *name = json_string(item.json);
         if (!name)
             reader_expected(reader, &item, "a name in quotes, or \"\" to pass the column over");
-        if (names &&
-            (names[hints->name_count] = reader_keep(reader, memory_copy_string(name ? name : ""))))
+        if (names && (names[hints->name_count] = reader_copy(reader, name ? name : "")))
             hints->name_count++;
     }
 }
@@ -85,7 +83,7 @@ static void note_sequence_files(Reader *reader, const Clip *clip) {
     Text path = {0};
     for (size_t i = 0; !reader->out_of_memory && clip_print_sequence_file(clip, i, &path); i++) {
         reader->out_of_memory |= path.failed;
-        reader_note_path(reader, reader_keep(reader, memory_copy_string(text_string(&path))));
+        reader_note_path(reader, reader_copy(reader, text_string(&path)));
         text_truncate(&path, 0);
     }
     text_free(&path);
@@ -187,10 +185,6 @@ static int32_t find_due(const Reader *reader, const Clip *clip, size_t index) {
     return (int32_t)fmax(due <= first_frame(reader) + 1 ? first_frame(reader) : due, INT32_MIN);
 }
 
-static uint64_t digest_animated(void) {
-    return digest_named("animated", 0);
-}
-
 uint64_t clip_input_log(Reader *reader, const Clip *clip) {
     SceneStore *store = reader->store;
     SampleEntry entry = {.input = store->animated_inputs++, .file = ""};
@@ -199,7 +193,7 @@ uint64_t clip_input_log(Reader *reader, const Clip *clip) {
         text_truncate(&path, 0);
         clip_print_file(clip, i, &path);
         if (strcmp(entry.file, text_string(&path)) != 0)
-            entry.file = reader_keep(reader, memory_copy_string(text_string(&path)));
+            entry.file = reader_copy(reader, text_string(&path));
         entry.due = find_due(reader, clip, i);
         entry.frame = clip_sample(clip, i)->frame;
         entry.digest = clip_sample(clip, i)->digest;
@@ -207,31 +201,7 @@ uint64_t clip_input_log(Reader *reader, const Clip *clip) {
             path.failed || sample_log_add(&store->samples, entry, &(Error){0}) != STATUS_OK;
     }
     text_free(&path);
-    return digest_animated();
-}
-
-Status scene_visit_inputs(const Scene *scene, int32_t last, SceneInputVisitor *visit, void *context,
-                          Error *error) {
-    const SceneStore *store = (const SceneStore *)scene;
-    size_t left = store->animated_inputs; /* the list has the newest first */
-    uint64_t *digests = memory_allocate(left, sizeof *digests);
-    if (!digests)
-        return error_memory(error);
-    for (size_t i = 0; i < store->samples.count && store->samples.entries[i].due <= last; i++) {
-        const SampleEntry *entry = &store->samples.entries[i];
-        digests[entry->input] += digest_bytes(entry->digest, &entry->frame, sizeof entry->frame);
-    }
-    Status status = STATUS_OK;
-    for (const Input *input = store->inputs; input && status == STATUS_OK; input = input->older) {
-        bool animated = left > 0 && input->digest == digest_animated();
-        if (input->from_file)
-            status = visit(
-                context,
-                &(SceneInput){input->path, animated, animated ? digests[--left] : input->digest},
-                error);
-    }
-    memory_free(digests);
-    return status;
+    return inputs_digest_animated();
 }
 
 void clip_input_open(Reader *reader, const Node *node, ClipInput *input, ClipKind kind) {

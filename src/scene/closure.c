@@ -3,6 +3,7 @@
 #include "scene/surface.h"
 
 #include "base/hash.h"
+#include "base/triple.h"
 
 #include <stdlib.h>
 
@@ -84,13 +85,13 @@ Status closure_explain(const Mesh *mesh, Closure wanted, Error *error) {
 double closure_volume(const Mesh *mesh) {
     double sum = 0;
     for (size_t corner = 0; corner < 3 * mesh->triangle_count; corner += 3) {
-        double arms[3][3];
+        double arms[3][3], across[3];
         for (size_t i = 0; i < 9; i++)
             arms[i / 3][i % 3] =
                 (double)end_of(mesh, corner, i / 3)[i % 3] - end_of(mesh, 0, 0)[i % 3];
+        triple_cross(arms[1], arms[2], across);
         for (int i = 0; i < 3; i++)
-            sum += arms[0][i] * (arms[1][(i + 1) % 3] * arms[2][(i + 2) % 3] -
-                                 arms[1][(i + 2) % 3] * arms[2][(i + 1) % 3]);
+            sum += arms[0][i] * across[i];
     }
     return (sum < 0 ? -sum : sum) / 6;
 }

@@ -34,11 +34,7 @@ static const Key *find_key(const Section *section, const Json *object, const cha
     for (int i = 0; type && section->types && section->types[i]; i++)
         if (strcmp(section->types[i]->name, type) == 0)
             variant = i;
-    KeyList keys = section_keys(section, variant);
-    for (size_t i = 0; i < keys.count; i++)
-        if (strcmp(keys.items[i]->name, name) == 0)
-            return keys.items[i];
-    return NULL;
+    return section_find_key(section, variant, name);
 }
 
 static const Section *section_of(const Key *key) {
@@ -84,22 +80,22 @@ static bool same(const Json *a, const Json *b) {
     return synopsis_digest(a) == synopsis_digest(b);
 }
 
-static bool is_of_resolving(const Search *search, const EditPlace *spot) {
-    const char *old = json_string(spot->values[VERSION_OLD]),
-               *new = json_string(spot->values[VERSION_NEW]);
+static bool is_of_resolving(const Search *search, const EditPlace *place) {
+    const char *older = json_string(place->values[VERSION_OLD]),
+               *newer = json_string(place->values[VERSION_NEW]);
     return search->request->resolved &&
            (strcmp(text_string(&search->path), "output.keep") == 0 ||
-            (old && new &&old[0] == '/' && strcmp(path_name(old), path_name(new)) == 0));
+            (older && newer && older[0] == '/' && strcmp(path_name(older), path_name(newer)) == 0));
 }
 
-static void note(Search *search, const EditPlace *spot) {
+static void note(Search *search, const EditPlace *place) {
     Edit edit = {0};
     for (Version version = 0; version < VERSION_COUNT; version++) {
-        const Json *given = spot->values[version];
-        edit.values[version] = given ? given : default_of(search, spot->key);
+        const Json *given = place->values[version];
+        edit.values[version] = given ? given : default_of(search, place->key);
         edit.defaulted[version] = edit.values[version] != given;
     }
-    if (same(edit.values[VERSION_OLD], edit.values[VERSION_NEW]) || is_of_resolving(search, spot))
+    if (same(edit.values[VERSION_OLD], edit.values[VERSION_NEW]) || is_of_resolving(search, place))
         return;
     Edits *edits = search->edits;
     edits->in_output |= text_starts_with(text_string(&search->path), "output");
@@ -110,7 +106,7 @@ static void note(Search *search, const EditPlace *spot) {
     edits->listed[edits->count - 1] = edit;
 }
 
-static void compare(Search *search, const EditPlace *spot);
+static void compare(Search *search, const EditPlace *place);
 
 static void compare_member(Search *search, const EditPlace *object, const char *name) {
     size_t length = search->path.length;
@@ -118,21 +114,22 @@ static void compare_member(Search *search, const EditPlace *object, const char *
     if (synopsis_omits(text_string(&search->path), name) ||
         (length == 0 && !request->matters(request->context, name)))
         return;
-    const Json *old = object->values[VERSION_OLD], *new = object->values[VERSION_NEW];
-    const Key *key = find_key(object->section, new ? new : old, name);
+    const Json *older = object->values[VERSION_OLD], *newer = object->values[VERSION_NEW];
+    const Key *key = find_key(object->section, newer ? newer : older, name);
     text_printf(&search->path, "%s%s", length > 0 ? "." : "", name);
-    compare(search,
-            &(EditPlace){{json_member(old, name), json_member(new, name)}, key, section_of(key)});
+    compare(
+        search,
+        &(EditPlace){{json_member(older, name), json_member(newer, name)}, key, section_of(key)});
     text_truncate(&search->path, length);
 }
 
-static void compare_objects(Search *search, const EditPlace *spot) {
-    const Json *old = spot->values[VERSION_OLD], *new = spot->values[VERSION_NEW];
-    for (const Json *member = json_first(new); member; member = json_next(member))
-        compare_member(search, spot, json_key(member));
-    for (const Json *member = json_first(old); member; member = json_next(member))
-        if (!json_member(new, json_key(member)))
-            compare_member(search, spot, json_key(member));
+static void compare_objects(Search *search, const EditPlace *place) {
+    const Json *older = place->values[VERSION_OLD], *newer = place->values[VERSION_NEW];
+    for (const Json *member = json_first(newer); member; member = json_next(member))
+        compare_member(search, place, json_key(member));
+    for (const Json *member = json_first(older); member; member = json_next(member))
+        if (!json_member(newer, json_key(member)))
+            compare_member(search, place, json_key(member));
 }
 
 static const Json *skip_items(const Json *item, size_t count) {
@@ -142,33 +139,34 @@ static const Json *skip_items(const Json *item, size_t count) {
 }
 
 /* How many items at the ends of two runs of them are the same. */
-static size_t count_same_ends(const Json *old, size_t old_count, const Json *new,
-                              size_t new_count) {
-    size_t shorter = size_min(old_count, new_count), ends = 0;
-    old = skip_items(old, old_count - shorter);
-    new = skip_items(new, new_count - shorter);
-    for (; old; old = json_next(old), new = json_next(new))
-        ends = same(old, new) ? ends + 1 : 0;
+static size_t count_same_ends(const Json *older, size_t older_count, const Json *newer,
+                              size_t newer_count) {
+    size_t shorter = size_min(older_count, newer_count), ends = 0;
+    older = skip_items(older, older_count - shorter);
+    newer = skip_items(newer, newer_count - shorter);
+    for (; older; older = json_next(older), newer = json_next(newer))
+        ends = same(older, newer) ? ends + 1 : 0;
     return ends;
 }
 
 /* What the lists begin and end with is set aside, so that one new item does not blame the rest. */
-static void compare_lists(Search *search, const EditPlace *spot) {
-    const Json *old = json_first(spot->values[VERSION_OLD]),
-               *new = json_first(spot->values[VERSION_NEW]);
-    size_t old_end = json_count(spot->values[VERSION_OLD]),
-           new_end = json_count(spot->values[VERSION_NEW]);
+static void compare_lists(Search *search, const EditPlace *place) {
+    const Json *older = json_first(place->values[VERSION_OLD]),
+               *newer = json_first(place->values[VERSION_NEW]);
+    size_t older_end = json_count(place->values[VERSION_OLD]),
+           newer_end = json_count(place->values[VERSION_NEW]);
     size_t index = 0, length = search->path.length;
-    for (; old && new &&same(old, new); old = json_next(old), new = json_next(new))
+    for (; older && newer && same(older, newer); older = json_next(older), newer = json_next(newer))
         index++;
-    size_t ends = count_same_ends(old, old_end - index, new, new_end - index);
-    for (old_end -= ends, new_end -= ends; index < old_end || index < new_end; index++) {
+    size_t ends = count_same_ends(older, older_end - index, newer, newer_end - index);
+    for (older_end -= ends, newer_end -= ends; index < older_end || index < newer_end; index++) {
         text_printf(&search->path, ".%zu", index);
-        compare(search, &(EditPlace){{index < old_end ? old : NULL, index < new_end ? new : NULL},
-                                     .section = spot->section});
+        compare(search,
+                &(EditPlace){{index < older_end ? older : NULL, index < newer_end ? newer : NULL},
+                             .section = place->section});
         text_truncate(&search->path, length);
-        old = json_next(old);
-        new = json_next(new);
+        older = json_next(older);
+        newer = json_next(newer);
     }
 }
 
@@ -177,30 +175,30 @@ static bool is_vector(const Json *list) {
     return json_count(list) <= LONGEST_VECTOR && first != JSON_ARRAY && first != JSON_OBJECT;
 }
 
-static bool agree_on(const EditPlace *spot, const char *key) {
-    return same(json_member(spot->values[VERSION_OLD], key),
-                json_member(spot->values[VERSION_NEW], key));
+static bool agree_on(const EditPlace *place, const char *key) {
+    return same(json_member(place->values[VERSION_OLD], key),
+                json_member(place->values[VERSION_NEW], key));
 }
 
-static void compare(Search *search, const EditPlace *spot) {
-    const Json *old = spot->values[VERSION_OLD], *new = spot->values[VERSION_NEW];
-    if (same(old, new))
+static void compare(Search *search, const EditPlace *place) {
+    const Json *older = place->values[VERSION_OLD], *newer = place->values[VERSION_NEW];
+    if (same(older, newer))
         return;
-    JsonType type = json_type(new ? new : old);
+    JsonType type = json_type(newer ? newer : older);
     /* Leaving out such a key is the same as giving it empty. */
-    const Key *key = spot->key;
+    const Key *key = place->key;
     bool may_be_empty = key && (key->kind == &KIND_OBJECT || key->kind == &KIND_FIELD ||
                                 (key->section && type == JSON_ARRAY));
-    bool alike = old && new ? json_type(old) == type : may_be_empty;
-    bool typed = spot->section && spot->section->types;
+    bool alike = older && newer ? json_type(older) == type : may_be_empty;
+    bool typed = place->section && place->section->types;
     /* A wedge may have set a member of a stub. */
-    if (alike && type == JSON_OBJECT && agree_on(spot, SYNOPSIS_DIGEST) &&
-        (!typed || agree_on(spot, "type")))
-        compare_objects(search, spot);
-    else if (alike && type == JSON_ARRAY && !(is_vector(old) && is_vector(new)))
-        compare_lists(search, spot);
+    if (alike && type == JSON_OBJECT && agree_on(place, SYNOPSIS_DIGEST) &&
+        (!typed || agree_on(place, "type")))
+        compare_objects(search, place);
+    else if (alike && type == JSON_ARRAY && !(is_vector(older) && is_vector(newer)))
+        compare_lists(search, place);
     else
-        note(search, spot);
+        note(search, place);
 }
 
 /* A path that leads nowhere in the synopsis is left out. */

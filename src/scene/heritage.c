@@ -95,7 +95,7 @@ static double frame_at(const Timeline *time, double steps) {
     return timeline_moment(time, 0, steps).frame;
 }
 
-static void find_frames(const Timeline *time, const Source *source, MeshUse *use) {
+static void find_frames(const Timeline *time, const Source *source, GeometryUse *use) {
     uint64_t births = births_before(time, source, births_step_at_frame(time, time->end));
     if (births == 0)
         return;
@@ -117,12 +117,12 @@ void heritage_settle(Reader *reader, const Node *node, Source *source) {
         if (source->attributes && index >= 0 && source->attributes[index].given)
             source->inherit &= ~(1U << heritage);
     }
-    MeshUse use = {source->inherit, !value_is_zero(&source->normal_speed),
-                   !value_is_zero(&source->inherit_velocity), .last_frame = -INFINITY,
-                   .is_source = true};
+    GeometryUse use = {source->inherit, !value_is_zero(&source->normal_speed),
+                       !value_is_zero(&source->inherit_velocity), .last_frame = -INFINITY,
+                       .is_source = true};
     if (reader->time_known)
         find_frames(&scene->time, source, &use);
-    shape_open_mesh(reader, node, &source->shape, &use);
+    shape_open_file(reader, node, &source->shape, &use);
 }
 
 bool source_follows_mesh(const Scene *scene, const Source *source) {

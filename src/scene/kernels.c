@@ -93,7 +93,7 @@ static void read_uniform_value(Reader *reader, const Node *node, Uniform *unifor
 
 static void read_uniform(Reader *reader, const Node *node, Uniform *uniform) {
     attributes_check_identifier(reader, node);
-    uniform->name = reader_keep(reader, memory_copy_string(node->key));
+    uniform->name = reader_copy(reader, node->key);
     uniform->place = reader_place(reader, node);
     if (node_has(node, "file")) {
         Sampler *sampler = reader_allocate(reader, 1, sizeof *sampler);
@@ -109,7 +109,7 @@ static void read_uniform(Reader *reader, const Node *node, Uniform *uniform) {
     }
     section_read(reader, node, &TYPED_UNIFORM_SECTION, uniform);
     if (json_string(type.json))
-        uniform->type = reader_keep(reader, memory_copy_string(json_string(type.json)));
+        uniform->type = reader_copy(reader, json_string(type.json));
     else if (type.json)
         reader_expected(reader, &type, "a GLSL type in quotes");
     if (value.json)

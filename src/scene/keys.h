@@ -115,6 +115,9 @@ const Variant *section_variant(const Section *section, int variant);
 /* The keys that apply to it, in the order of reading. */
 KeyList section_keys(const Section *section, int variant);
 
+/* Among those; or null. */
+const Key *section_find_key(const Section *section, int variant, const char *name);
+
 void section_reset(const Section *section, void *record);
 void section_read(Reader *reader, const Node *node, const Section *section, void *record);
 uint64_t section_digest(const Section *section, const void *record);
@@ -128,8 +131,11 @@ extern const KeyKind KIND_OBJECT, KIND_LIST, KIND_TYPE;
 uint64_t digest_bytes(uint64_t before, const void *bytes, size_t size);
 uint64_t digest_named(const char *name, uint64_t digest);
 
-/* kinds.c. The fields are a bool, an integer of any size, a double, an enum and a string. */
-extern const KeyKind KIND_BOOL, KIND_INTEGER, KIND_NUMBER, KIND_CHOICE, KIND_PATH, KIND_OUTPUT_PATH;
+/* kinds.c. The fields are a bool, an integer of any size, a double and an enum. */
+extern const KeyKind KIND_BOOL, KIND_INTEGER, KIND_NUMBER, KIND_CHOICE;
+
+/* For a kind whose field is a string, which is null by default. */
+uint64_t key_digest_string(const Key *key, const void *record);
 
 /* What a number or a vector may be. */
 typedef struct Form {
@@ -141,6 +147,9 @@ typedef struct Form {
 bool number_read(Reader *reader, const Node *node, const Form *form, double *number);
 bool numbers_read(Reader *reader, const Node *node, const Form *form, double *numbers);
 int choice_read(Reader *reader, const Node *node, const char *noun, const char *const *choices);
+
+/* paths.c. The field is a string. */
+extern const KeyKind KIND_PATH, KIND_OUTPUT_PATH;
 
 /* value_read.c. The field is a Value. */
 extern const KeyKind KIND_SCALAR, KIND_VECTOR;

@@ -1,4 +1,4 @@
-/* The plain kinds of key: numbers, switches, choices and paths. */
+/* The plain kinds of key: numbers, switches and choices. */
 #include "scene/keys.h"
 
 #include <float.h>
@@ -201,3 +201,8 @@ static uint64_t digest_choice(const Key *key, const void *record) {
 }
 
 const KeyKind KIND_CHOICE = {reset_choice, read_choice, digest_choice, schema_describe_choice};
+
+uint64_t key_digest_string(const Key *key, const void *record) {
+    const char *name = *(const char *const *)key_field(key, record);
+    return name ? digest_named(name, 0) : 0;
+}

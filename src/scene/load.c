@@ -11,7 +11,7 @@
 typedef struct WedgeKey {
     SettingPath path;
     const char *place;
-    const char *key;
+    const char *name;
     const Json **values;
     size_t count;
 } WedgeKey;
@@ -27,8 +27,8 @@ struct SceneFile {
     const char *path;
     JsonDocument *document;
     Override *overrides;
-    WedgeKey sweeps[SCENE_MAX_WEDGE_PATHS];
-    size_t sweep_count, wedge_count;
+    WedgeKey keys[SCENE_MAX_WEDGE_PATHS];
+    size_t key_count, wedge_count;
 };
 
 /* Passes on a failure that ends the reading, and adds a mistake to those that `error` holds. */
@@ -94,14 +94,14 @@ static Status apply_overrides(SceneFile *file, const SceneOverrides *overrides, 
 }
 
 /* Wedges are applied one over another, which is sound because no two paths overlap. */
-static void check_sweep(Reader *reader, const Node *node, const SceneFile *file,
-                        const SettingPath *path) {
+static void check_wedge_key(Reader *reader, const Node *node, const SceneFile *file,
+                            const SettingPath *path) {
     static const SettingPath directory = {{"output", "directory"}, 2};
     if (strcmp(path->steps[0], "wedges") == 0 || setting_covers(path, &directory))
         reader_mistake(reader, node, "cannot be swept; all wedges share it");
-    for (const WedgeKey *other = file->sweeps; other < file->sweeps + file->sweep_count; other++)
+    for (const WedgeKey *other = file->keys; other < file->keys + file->key_count; other++)
         if (setting_covers(path, &other->path) || setting_covers(&other->path, path))
-            reader_mistake(reader, node, "overlaps \"%s\"; keep one of them", other->key);
+            reader_mistake(reader, node, "overlaps \"%s\"; keep one of them", other->name);
     for (const Override *override = file->overrides; override; override = override->older)
         if (setting_covers(path, &override->path))
             reader_mistake(reader, node,
@@ -110,25 +110,25 @@ static void check_sweep(Reader *reader, const Node *node, const SceneFile *file,
                            override->origin, node->key);
 }
 
-static void read_sweep(Reader *reader, const Node *node, SceneFile *file) {
+static void read_wedge_key(Reader *reader, const Node *node, SceneFile *file) {
     size_t earlier = reader->mistake_count;
-    WedgeKey *sweep = &file->sweeps[file->sweep_count];
+    WedgeKey *key = &file->keys[file->key_count];
     Error error = {0};
     Status status =
-        setting_parse_path(node->key, strlen(node->key), &file->arena, &sweep->path, &error);
+        setting_parse_path(node->key, strlen(node->key), &file->arena, &key->path, &error);
     if (reader_accept(reader, node, status, &error))
-        check_sweep(reader, node, file, &sweep->path);
+        check_wedge_key(reader, node, file, &key->path);
     if (json_type(node->json) != JSON_ARRAY || !json_first(node->json))
         reader_expected(reader, node, "a list of at least one value");
-    sweep->place = reader_place(reader, node);
-    sweep->key = node->key;
-    sweep->count = json_count(node->json);
-    sweep->values = reader_allocate(reader, sweep->count, sizeof(Json *));
+    key->place = reader_place(reader, node);
+    key->name = node->key;
+    key->count = json_count(node->json);
+    key->values = reader_allocate(reader, key->count, sizeof(Json *));
     if (reader->mistake_count > earlier || reader_is_spent(reader))
         return;
     FOR_EACH_NODE (item, node)
-        sweep->values[item.index] = item.json;
-    file->sweep_count++;
+        key->values[item.index] = item.json;
+    file->key_count++;
 }
 
 static Status read_wedges(SceneFile *file, Error *error) {
@@ -137,10 +137,10 @@ static Status read_wedges(SceneFile *file, Error *error) {
     if (!wedges.json || !reader_container(&reader, &wedges, JSON_OBJECT, SCENE_MAX_WEDGE_PATHS))
         return reader_conclude(&reader, error);
     FOR_EACH_NODE (member, &wedges)
-        read_sweep(&reader, &member, file);
-    double count = file->sweep_count > 0;
-    for (size_t i = 0; i < file->sweep_count; i++)
-        count *= (double)file->sweeps[i].count;
+        read_wedge_key(&reader, &member, file);
+    double count = file->key_count > 0;
+    for (size_t i = 0; i < file->key_count; i++)
+        count *= (double)file->keys[i].count;
     if (count > SCENE_MAX_WEDGES)
         reader_mistake(&reader, &wedges, "%.15g wedges are more than the limit of %d", count,
                        SCENE_MAX_WEDGES);
@@ -149,24 +149,24 @@ static Status read_wedges(SceneFile *file, Error *error) {
     return reader_conclude(&reader, error);
 }
 
-/* The last sweep changes fastest. */
-static const Json *swept_value(const SceneFile *file, size_t wedge, size_t sweep) {
-    for (size_t later = sweep + 1; later < file->sweep_count; later++)
-        wedge /= file->sweeps[later].count;
-    return file->sweeps[sweep].values[wedge % file->sweeps[sweep].count];
+/* The last key changes fastest. */
+static const Json *swept_value(const SceneFile *file, size_t wedge, size_t key) {
+    for (size_t later = key + 1; later < file->key_count; later++)
+        wedge /= file->keys[later].count;
+    return file->keys[key].values[wedge % file->keys[key].count];
 }
 
 /* Adds to the mistakes that `error` holds, and fails if there are any. */
 static Status build_wedge(SceneFile *file, size_t wedge, const Reporter *reporter, Scene **scene,
                           Error *error) {
     *scene = NULL;
-    for (size_t i = 0; i < file->sweep_count; i++) {
-        const WedgeKey *sweep = &file->sweeps[i];
+    for (size_t i = 0; i < file->key_count; i++) {
+        const WedgeKey *key = &file->keys[i];
         Error cause = {0};
         Status status =
-            setting_apply(file->document, &sweep->path, swept_value(file, wedge, i), &cause);
+            setting_apply(file->document, &key->path, swept_value(file, wedge, i), &cause);
         if (status == STATUS_INVALID)
-            error_prefix(&cause, "%s: ", sweep->place);
+            error_prefix(&cause, "%s: ", key->place);
         TRY(gather(status, &cause, error));
     }
     TRY(scene_read(file->document, file->path, reporter, scene, error));
@@ -215,8 +215,7 @@ static Status fill_file(SceneFile *file, const char *text, const char *path,
         TRY(apply_overrides(file, overrides, error));
     if (read_wedges(file, error) == STATUS_MEMORY)
         return STATUS_MEMORY;
-    /* The scene will not get as far as scene_build, so this is the time to find what else is wrong.
-     */
+    /* The scene will not get as far as scene_build, so find now what else is wrong. */
     Scene *scene;
     return error->status == STATUS_OK ? STATUS_OK : build_wedge(file, 0, NULL, &scene, error);
 }
@@ -256,8 +255,8 @@ size_t scene_file_wedge_count(const SceneFile *file) {
 void scene_file_write_wedge(const SceneFile *file, size_t wedge, JsonWriter *json,
                             const char *key) {
     json_begin_object(json, key, JSON_INLINE);
-    for (size_t i = 0; i < file->sweep_count; i++)
-        json_write_value(json, file->sweeps[i].key, swept_value(file, wedge, i));
+    for (size_t i = 0; i < file->key_count; i++)
+        json_write_value(json, file->keys[i].name, swept_value(file, wedge, i));
     json_end_object(json);
 }
 

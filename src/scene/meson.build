@@ -28,6 +28,7 @@ library_sources += files(
   'forces/vortex.c',
   'forces/wind.c',
   'heritage.c',
+  'inputs.c',
   'kernels.c',
   'kinds.c',
   'load.c',

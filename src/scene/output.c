@@ -8,10 +8,6 @@
 #include <ctype.h>
 #include <string.h>
 
-enum {
-    MOST_NAMES = BUILTIN_COUNT + SCENE_MAX_ATTRIBUTES + OFFERED_COUNT
-};
-
 static void read_file_name(Reader *reader, const Node *node, const Key *key, void *record) {
     const char *name = json_string(node->json);
     if (!name) {
@@ -22,16 +18,11 @@ static void read_file_name(Reader *reader, const Node *node, const Key *key, voi
     bool pattern = key->offset == offsetof(Output, pattern);
     if (reader_accept(reader, node,
                       (pattern ? frame_pattern_check : frame_name_check)(name, &error), &error))
-        *(const char **)key_field(key, record) = reader_keep(reader, memory_copy_string(name));
-}
-
-static uint64_t digest_file_name(const Key *key, const void *record) {
-    const char *name = *(const char *const *)key_field(key, record);
-    return name ? digest_named(name, 0) : 0;
+        *(const char **)key_field(key, record) = reader_copy(reader, name);
 }
 
 static const KeyKind KIND_FILE_NAME = {
-    NULL, read_file_name, digest_file_name,
+    NULL, read_file_name, key_digest_string,
     .schema = JSON_TEXT({"type" : "string", "pattern" : "^[^./][^/]*$"})};
 
 static void read_prim(Reader *reader, const Node *node, const Key *key, void *record) {
@@ -39,11 +30,11 @@ static void read_prim(Reader *reader, const Node *node, const Key *key, void *re
     if (!name || !format_is_identifier(name))
         reader_expected(reader, node, FORMAT_IDENTIFIER_RULE);
     else if (strcmp(name, FORMAT_DEFAULT_PRIM) != 0)
-        *(const char **)key_field(key, record) = reader_keep(reader, memory_copy_string(name));
+        *(const char **)key_field(key, record) = reader_copy(reader, name);
 }
 
 static const KeyKind KIND_PRIM = {
-    NULL, read_prim, digest_file_name,
+    NULL, read_prim, key_digest_string,
     .schema = JSON_TEXT(
         {"type" : "string", "pattern" : "^[A-Za-z_][A-Za-z0-9_]{0,62}$", "default" : "particles"})};
 
@@ -70,8 +61,8 @@ static const KeyKind KIND_INSTANCE = {NULL, read_instance, digest_instance,
 /* Distinct picks from a list of names. */
 typedef struct Selection {
     const char *noun;
-    const char *known[MOST_NAMES + 1];
-    size_t picks[MOST_NAMES], count;
+    const char *known[SCENE_MAX_ATTRIBUTE_NAMES + 1];
+    size_t picks[SCENE_MAX_ATTRIBUTE_NAMES], count;
 } Selection;
 
 static void pick(Reader *reader, const Node *node, const char *name, Selection *selection) {
@@ -102,7 +93,7 @@ static void pick(Reader *reader, const Node *node, const char *name, Selection *
 static void read_selection(Reader *reader, const Node *node, Selection *selection) {
     const char *string = json_string(node->json);
     if (string) {
-        char *names = (char *)reader_keep(reader, memory_copy_string(string));
+        char *names = (char *)reader_copy(reader, string);
         for (char *name; (name = strsep(&names, ","));)
             pick(reader, node, name + strspn(name, " "), selection);
     } else if (json_type(node->json) != JSON_ARRAY || !json_first(node->json)) {
@@ -173,19 +164,10 @@ static void read_attributes(Reader *reader, const Node *node, const Key *key, vo
     Output *output = record;
     const Scene *scene = &reader->store->scene;
     Selection selection = {"attribute"};
-    size_t firsts[MOST_NAMES], known = 0; /* among the scene's attributes */
-    for (; known < BUILTIN_COUNT; known++)
-        selection.known[known] = BUILTIN_ATTRIBUTES[known].name;
-    for (size_t i = 0; i < scene->attribute_count;
-         i += scene_attribute_elements(&scene->attributes[i])) {
-        firsts[known] = i;
-        selection.known[known++] = scene_attribute_name(&scene->attributes[i]);
-    }
-    size_t declared_end = known; /* pick finds a declared name before an offered one */
-    for (size_t i = 0; i < OFFERED_COUNT; i++)
-        selection.known[known++] = OFFERED_ATTRIBUTES[i].name;
+    /* pick finds a declared name before an offered one. */
+    size_t declared_end = attributes_list_names(scene, selection.known) - OFFERED_COUNT;
     read_selection(reader, node, &selection);
-    const char **names = reader_allocate(reader, MOST_NAMES, sizeof *names);
+    const char **names = reader_allocate(reader, SCENE_MAX_ATTRIBUTE_NAMES, sizeof *names);
     for (size_t i = 0; names && i < selection.count; i++) {
         size_t picked = selection.picks[i];
         if (picked >= declared_end + OFFERED_HITS && scene->contacts.wanted)
@@ -195,7 +177,9 @@ static void read_attributes(Reader *reader, const Node *node, const Key *key, vo
             names[output->attribute_count++] = selection.known[picked];
             continue;
         }
-        const CustomAttribute *elements = &scene->attributes[firsts[picked]];
+        int first =
+            attributes_find(scene->attributes, scene->attribute_count, selection.known[picked]);
+        const CustomAttribute *elements = &scene->attributes[first];
         for (size_t k = 0; k < scene_attribute_elements(elements); k++)
             names[output->attribute_count++] = elements[k].attribute.name;
     }

@@ -43,7 +43,7 @@ static void note_variable(Reader *reader, const char *name, const char *value) {
         if (strcmp(each->name, name) == 0)
             return;
     SceneVariable *noted = reader_allocate(reader, 1, sizeof *noted);
-    value = reader_keep(reader, memory_copy_string(value));
+    value = reader_copy(reader, value);
     if (noted && value) {
         *noted = (SceneVariable){name, value, scene->variables};
         scene->variables = noted;

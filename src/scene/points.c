@@ -6,23 +6,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-Input *inputs_add(Reader *reader, bool from_file) {
-    Input *input = reader_allocate(reader, 1, sizeof *input);
-    if (input) {
-        input->from_file = from_file;
-        input->older = reader->store->inputs;
-        reader->store->inputs = input;
-    }
-    return input;
-}
-
-void inputs_free(Input *inputs) {
-    for (; inputs; inputs = inputs->older) {
-        frame_destroy(inputs->owner);
-        clip_close(inputs->clip);
-    }
-}
-
 /* Null after a failure. */
 static void *add_column(Reader *reader, const Node *node, Frame *frame, const PointColumn *column) {
     Error error = {0};
@@ -41,19 +24,6 @@ static float *add_low_column(Reader *reader, const Node *node, Frame *frame, con
     if (!low || !is_extended(reader))
         return NULL;
     return add_column(reader, node, frame, &(PointColumn){low, ATTRIBUTE_VEC3});
-}
-
-void inputs_warn_of_narrowing(Reader *reader, const Node *node, const Narrowing *narrowing,
-                              const char *other_cure) {
-    if (narrowing_shows(narrowing))
-        reader_warn(
-            reader, node,
-            text_format(
-                "these positions are so far from the origin that 32-bit floats move them by up "
-                "to %.1g, and merge neighbours; subtract an offset such as (%.0f, %.0f, %.0f) "
-                "from them first%s",
-                narrowing->worst, narrowing->low[0], narrowing->low[1], narrowing->low[2],
-                other_cure));
 }
 
 static void warn_of_narrowed_points(Reader *reader, const Node *node, const Frame *points) {
@@ -199,10 +169,6 @@ static void import_columns(Import *import, const PointColumn *columns, bool attr
             warn_of_hidden_column(import, customs[i].attribute.name);
 }
 
-bool scene_points_are_baked(const Frame *points) {
-    return ((const Input *)points)->from_bake;
-}
-
 static uint64_t digest_frame(const Frame *frame) {
     const FrameInfo *info = &frame->source.info;
     uint64_t sum = 0;
@@ -216,9 +182,7 @@ static uint64_t digest_frame(const Frame *frame) {
 static const char *keep_sample_path(Reader *reader, const Clip *clip, size_t sample) {
     Text path = {0};
     clip_print_file(clip, sample, &path);
-    if (path.failed)
-        text_free(&path);
-    return reader_keep(reader, path.bytes);
+    return reader_keep_text(reader, &path);
 }
 
 static void import_frame(Import *import, const PointColumn *columns, bool attractors) {
@@ -269,7 +233,7 @@ static const PointClip *import_moving(Import *import, const PointColumn *columns
     mesh_free(&mesh);
     /* The scene's attributes are sorted later, and their names move. */
     for (size_t i = 0; i < import->wanted_count; i++)
-        import->wanted[i].name = reader_keep(reader, memory_copy_string(import->wanted[i].name));
+        import->wanted[i].name = reader_copy(reader, import->wanted[i].name);
     if (reader->mistake_count > earlier || reader_is_spent(reader))
         return NULL;
     *points = (PointClip){clip, import->wanted, import->wanted_count,
@@ -316,7 +280,7 @@ static void list_used(Reader *reader, const Node *owner, const PointColumn *colu
                                        : &scene->attractor_attributes[i - scene->attribute_count];
         if (json_member(given, scene_attribute_name(custom)))
             continue;
-        used[file->used_count] = reader_keep(reader, memory_copy_string(custom->attribute.name));
+        used[file->used_count] = reader_copy(reader, custom->attribute.name);
         file->used_count += used[file->used_count] != NULL;
     }
 }
@@ -356,14 +320,6 @@ void points_read_attractors(Reader *reader, const Node *owner, ClipInput *file,
                      : group->points ? group->points->source.info.count
                                      : 0;
     group->count = (uint32_t)size_min(count, UINT32_MAX);
-}
-
-uint64_t inputs_digest(const Input *inputs) {
-    uint64_t digest = 0;
-    for (; inputs; inputs = inputs->older)
-        if (inputs->from_file)
-            digest = digest_bytes(digest, &inputs->digest, sizeof inputs->digest);
-    return digest;
 }
 
 /* What a file holds is a part of the fingerprint by itself. */

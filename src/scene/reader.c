@@ -47,14 +47,19 @@ void *reader_allocate(Reader *reader, size_t count, size_t size) {
     return block;
 }
 
-const char *reader_keep(Reader *reader, char *string) {
+const char *reader_copy(Reader *reader, const char *string) {
     const char *copy = string ? arena_copy_string(reader->arena, string) : NULL;
     reader->out_of_memory |= !copy;
+    return copy;
+}
+
+const char *reader_keep(Reader *reader, char *string) {
+    const char *copy = reader_copy(reader, string);
     memory_free(string);
     return copy;
 }
 
-static const char *keep_text(Reader *reader, Text *text) {
+const char *reader_keep_text(Reader *reader, Text *text) {
     if (text->failed)
         text_free(text);
     return reader_keep(reader, text->bytes);
@@ -92,7 +97,7 @@ const char *reader_place(Reader *reader, const Node *node) {
         text_append(&text, ": ");
         print_path(&text, node);
     }
-    return keep_text(reader, &text);
+    return reader_keep_text(reader, &text);
 }
 
 void reader_note_path(Reader *reader, const char *path) {

@@ -78,8 +78,12 @@ typedef struct Reader {
 /* Zeroed, and lives as long as the scene. Null is noted, so the caller need only stop. */
 void *reader_allocate(Reader *reader, size_t count, size_t size);
 
-/* Moves a string from the heap to the scene. Null for null, which is taken as out of memory. */
+/* A copy that lives as long as the scene. Null for null, which is taken as out of memory. */
+const char *reader_copy(Reader *reader, const char *string);
+
+/* The same, and frees the original. */
 const char *reader_keep(Reader *reader, char *string);
+const char *reader_keep_text(Reader *reader, Text *text);
 
 /* "scene.json:12:5: attractors[2].weight", or null. */
 const char *reader_place(Reader *reader, const Node *node);
@@ -93,8 +97,7 @@ void reader_note_path(Reader *reader, const char *path);
 
 void reader_mistake(Reader *reader, const Node *node, const char *format, ...) PRINTF_LIKE(3);
 
-/* Reports "place: message" at once, unless there has been a mistake. Takes a message from the heap.
- */
+/* Reports "place: message" at once, unless there has been a mistake. Frees the message. */
 void reader_warn(Reader *reader, const Node *node, char *message);
 
 /* Notes that the value is not what `expected` describes, and says what it is. */

@@ -3,44 +3,6 @@
 #include "base/hash.h"
 #include "base/link.h"
 #include "base/path.h"
-#include "scene/keys.h"
-
-/* Of the columns that say where points are, and how large. Other items can add others. */
-static uint64_t digest_places(const Frame *points) {
-    static const char *const NAMES[] = {"P", ".P_low", "kill_radius"};
-    uint64_t digest = 0;
-    for (size_t i = 0; points && points->source.info.count > 0 && i < COUNT_OF(NAMES); i++) {
-        const FrameInfo *info = &points->source.info;
-        int column = frame_find(info, NAMES[i]);
-        if (column >= 0)
-            digest = digest_bytes(digest, points->columns[column],
-                                  info->count * attribute_row_bytes(info->attributes[column].type));
-    }
-    return digest;
-}
-
-static uint64_t digest_geometry(const Input *input) {
-    if (!input->clip)
-        return digest_places(input->owner);
-    if (!clip_is_animated(input->clip))
-        return input->digest;
-    uint64_t digest = 0;
-    for (size_t i = 0; i < clip_sample_count(input->clip); i++) {
-        const ClipSample *sample = clip_sample(input->clip, i);
-        digest = digest_bytes(digest, &sample->frame, sizeof sample->frame);
-        digest = digest_bytes(digest, &sample->digest, sizeof sample->digest);
-    }
-    return digest;
-}
-
-bool scene_input_digest(const Scene *scene, const char *path, uint64_t *digest) {
-    const Input *input = ((const SceneStore *)scene)->inputs;
-    while (input && input->path != path)
-        input = input->older;
-    if (input)
-        *digest = digest_geometry(input);
-    return input != NULL;
-}
 
 typedef struct Resolution {
     const Scene *scene;

@@ -4,9 +4,9 @@
 #include "scene/value.h"
 
 /* clang-format off */
-#define ROTATE_KEY(type) \
+#define ROTATE_KEY(type, member) \
     {"rotate", &KIND_VECTOR, "Degrees about X, then Y, then Z, around the center.", \
-     AT(type, rotate), .flags = KEY_ANIMATED}
+     AT(type, member), .flags = KEY_ANIMATED}
 /* clang-format on */
 
 /* Where it takes each axis. Quarter turns are exact. */

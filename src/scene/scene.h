@@ -376,8 +376,8 @@ typedef struct DiagnosticsWanted {
 typedef struct ScenePath {
     const char *path;
     const struct ScenePath *next;
-    const void
-        *value; /* the Json that names it, only to be compared; null for a file of a sequence */
+    /* The Json that names it, only to be compared; null for a file of a sequence. */
+    const void *value;
 } ScenePath;
 
 /* An environment variable that was expanded in one of them. */

@@ -105,7 +105,7 @@ static const Variant *const REGIONS[] = {
 static const Key REGION_KEYS[] = {
     {"type", &KIND_TYPE, "Which shape."},
     {"center", &KIND_VECTOR, "Where the region is.", AT(Region, center), .flags = KEY_POSITION},
-    ROTATE_KEY(Region),
+    ROTATE_KEY(Region, rotate),
     {"fade", &KIND_SCALAR, "The distance outside it over which the force fades to nothing.",
      AT(Region, fade), .flags = KEY_ANIMATED, .limit = &NOT_NEGATIVE},
 };

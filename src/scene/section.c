@@ -77,12 +77,12 @@ static int choose_variant(Reader *reader, const Node *node, const Section *secti
     return 0;
 }
 
-static bool has_key(const Section *section, int variant, const char *name) {
+const Key *section_find_key(const Section *section, int variant, const char *name) {
     KeyList keys = section_keys(section, variant);
     for (size_t i = 0; i < keys.count; i++)
         if (strcmp(keys.items[i]->name, name) == 0)
-            return true;
-    return false;
+            return keys.items[i];
+    return NULL;
 }
 
 /* A misspelt key may be the one that would have chosen another variant. */
@@ -103,9 +103,9 @@ static void refuse_unknown(Reader *reader, const Node *member, const Section *se
 
 static void check_members(Reader *reader, const Node *node, const Section *section, int variant) {
     FOR_EACH_NODE (member, node) {
-        if (has_key(section, variant, member.key) || reader_is_spent(reader))
+        if (section_find_key(section, variant, member.key) || reader_is_spent(reader))
             continue;
-        if (has_key(section, ANY_VARIANT, member.key))
+        if (section_find_key(section, ANY_VARIANT, member.key))
             reader_mistake(reader, &member, "does not apply to %s",
                            section_variant(section, variant)->noun);
         else

@@ -1,7 +1,6 @@
 /* The tables of a scene, and what one part of it needs from another. */
 #pragma once
 
-#include "base/report.h"
 #include "scene/columns.h"
 
 enum {
@@ -14,6 +13,7 @@ enum {
     SCENE_MAX_UNIFORM_PARTS = 16384,   /* of one uniform */
     SCENE_MAX_WEDGE_PATHS = 64,
     SCENE_MAX_WEDGES = 100 * 1000,
+    SCENE_MAX_ATTRIBUTE_NAMES = BUILTIN_COUNT + SCENE_MAX_ATTRIBUTES + OFFERED_COUNT,
 };
 
 extern const Section SCENE_SECTION, TIME_SECTION, SHAPE_SECTION, SOURCE_SECTION, ATTRACTOR_SECTION,
@@ -29,18 +29,18 @@ Status scene_read(const JsonDocument *document, const char *path, const Reporter
 void shape_settle_count(Reader *reader, const Node *owner, Shape *shape, uint64_t *count);
 void shape_demand_resolution(Reader *reader, const Node *owner, Shape *shape);
 
-/* shapes/mesh.c. What its owner wants of a mesh. */
-typedef struct MeshUse {
+/* shapes/mesh.c. What its owner wants of a mesh, a volume or an image. */
+typedef struct GeometryUse {
     uint32_t inherit; /* a bit for each Heritage */
     bool normals, velocities;
     bool may_vanish; /* a sample may be empty */
     /* Points are drawn from the first frame to the last, in a step that ends at `end_frame`. */
     double first_frame, last_frame, end_frame;
     bool is_source;
-} MeshUse;
+} GeometryUse;
 
-/* Opens and checks the file of the owner's shape, if that is a mesh, a volume or an image. */
-void shape_open_mesh(Reader *reader, const Node *owner, Shape *shape, const MeshUse *use);
+/* Opens and checks the file of the owner's shape, if that has one. */
+void shape_open_file(Reader *reader, const Node *owner, Shape *shape, const GeometryUse *use);
 
 /* heritage.c */
 extern const KeyKind KIND_HERITAGE;
@@ -107,6 +107,10 @@ void attributes_sort(CustomAttribute *attributes, size_t count);
 /* An index, or -1. An array is found at its first element. */
 int attributes_find(const CustomAttribute *attributes, size_t count, const char *name);
 
+/* The built-in ones, the custom ones with each array once, and then the offered ones. Gives their
+ * number, which is at most SCENE_MAX_ATTRIBUTE_NAMES. */
+size_t attributes_list_names(const Scene *scene, const char **names);
+
 /* Notes a mistake unless the member's key can be a name in GLSL. */
 bool attributes_check_identifier(Reader *reader, const Node *member);
 
@@ -136,10 +140,15 @@ const Frame *points_read(Reader *reader, const Node *owner, ClipInput *file, dou
 /* The same for a group's `points`, `moving` and `count`, at all times. */
 void points_read_attractors(Reader *reader, const Node *owner, ClipInput *file,
                             const PointColumn *columns, AttractorGroup *group);
+
+/* inputs.c */
 Input *inputs_add(Reader *reader, bool from_file);
+void inputs_free(Input *inputs);
 
 /* `other_cure` ends the message. */
 void inputs_warn_of_narrowing(Reader *reader, const Node *node, const Narrowing *narrowing,
                               const char *other_cure);
 uint64_t inputs_digest(const Input *inputs);
-void inputs_free(Input *inputs);
+
+/* What stands for any input that changes with time; its samples are in the log instead. */
+uint64_t inputs_digest_animated(void);

@@ -99,7 +99,7 @@ static const KeyKind KIND_RAMP = {
 static void read_name(Reader *reader, const Node *node, const Key *key, void *record) {
     const char *name = json_string(node->json);
     if (name && name[0] && strlen(name) < FRAME_NAME_CAPACITY)
-        *(const char **)key_field(key, record) = reader_keep(reader, memory_copy_string(name));
+        *(const char **)key_field(key, record) = reader_copy(reader, name);
     else
         reader_expected(reader, node, "a name in quotes, of 1 to 63 bytes");
 }

@@ -1,5 +1,7 @@
 #include "scene/surface.h"
 
+#include "base/triple.h"
+
 #include <math.h>
 #include <stdio.h>
 
@@ -48,16 +50,13 @@ void surface_list_channels(const Mesh *mesh, Text *text) {
 static double area_of(const Mesh *mesh, size_t triangle, const double scale[3]) {
     const MeshAttribute positions = {mesh_positions(mesh), 3, mesh->triangles};
     const float *first = surface_value(&positions, 3 * triangle);
-    double a[3], b[3], square = 0;
+    double a[3], b[3], across[3];
     for (int i = 0; i < 3; i++) {
         a[i] = ((double)surface_value(&positions, 3 * triangle + 1)[i] - first[i]) * scale[i];
         b[i] = ((double)surface_value(&positions, 3 * triangle + 2)[i] - first[i]) * scale[i];
     }
-    for (int i = 0; i < 3; i++) {
-        double across = a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3];
-        square += across * across;
-    }
-    return sqrt(square) / 2;
+    triple_cross(a, b, across);
+    return sqrt(triple_dot(across, across)) / 2;
 }
 
 double surface_weight(const Mesh *mesh, const MeshAttribute *density, size_t triangle,

@@ -1,6 +1,7 @@
 #include "scene/animation.h"
 
 #include "base/trig.h"
+#include "base/triple.h"
 
 #include <assert.h>
 #include <math.h>
@@ -91,7 +92,7 @@ static void evaluate_keys(const Value *value, const double *times, size_t count,
 }
 
 void value_normalize(const double vector[3], double unit[3]) {
-    double length = sqrt(vector[0] * vector[0] + vector[1] * vector[1] + vector[2] * vector[2]);
+    double length = sqrt(triple_dot(vector, vector));
     for (int i = 0; i < 3; i++)
         unit[i] = length > 0 ? vector[i] / length : i == 1;
 }
@@ -103,9 +104,7 @@ void orbit_find_plane(Orbit *orbit) {
     bool about_x = axis[1] * axis[1] + axis[2] * axis[2] < 1e-12;
     value_normalize(about_x ? (double[]){-axis[2], 0, axis[0]} : (double[]){0, axis[2], -axis[1]},
                     quarter);
-    for (int i = 0; i < 3; i++)
-        orbit->start[i] =
-            quarter[(i + 1) % 3] * axis[(i + 2) % 3] - quarter[(i + 2) % 3] * axis[(i + 1) % 3];
+    triple_cross(quarter, axis, orbit->start);
 }
 
 static void evaluate_orbit(const Orbit *orbit, const double *times, size_t count, double dt,

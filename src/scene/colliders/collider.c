@@ -12,7 +12,7 @@ static const Key COMMON_KEYS[] = {
     {"type", &KIND_TYPE, "Which collider."},
     {"center", &KIND_VECTOR, "Its middle, or any point of a plane.", AT(Collider, center),
      .flags = KEY_POSITION},
-    ROTATE_KEY(Collider),
+    ROTATE_KEY(Collider, rotate),
     {"bounce", &KIND_SCALAR, "The share of the speed into the surface that comes back.",
      AT(Collider, bounce), .flags = KEY_ANIMATED, .initial = {0.5}, .limit = &FRACTION},
     {"friction", &KIND_SCALAR, "The Coulomb coefficient.", AT(Collider, friction),

@@ -1,6 +1,7 @@
 /* A field of vectors from a file. program/flows.h runs it. */
 #include "scene/forces/force.h"
 
+#include "scene/rotation.h"
 #include "scene/voxel_keys.h"
 #include "shaders/shared.h"
 
@@ -24,8 +25,7 @@ static const Key KEY_TABLE[] = {
     {"scale", &KIND_SCALAR, "Multiplies the field's vectors.", VALUE_AT(SCALE),
      .flags = KEY_ANIMATED, .initial = {1}},
     {"center", &KIND_VECTOR, "Moves the field.", AT(Force, shape.center), .flags = KEY_POSITION},
-    {"rotate", &KIND_VECTOR, "Degrees about X, then Y, then Z, around the center.",
-     AT(Force, shape.rotate), .flags = KEY_ANIMATED},
+    ROTATE_KEY(Force, shape.rotate),
     {"size", &KIND_VECTOR, "Stretches the field, but not its vectors.", AT(Force, shape.size),
      .flags = KEY_ANIMATED | KEY_BROADCAST, .initial = {1, 1, 1}, .limit = &POSITIVE},
 };

@@ -1,6 +1,7 @@
 #include "scene/forces/force.h"
 
 #include "scene/clips.h"
+#include "scene/rotation.h"
 #include "shaders/shared.h"
 
 enum {
@@ -19,8 +20,7 @@ static const Key KEY_TABLE[] = {
     {"points", &KIND_POINTS, "The curve runs straight from each to the next.",
      .offset = offsetof(Force, points)},
     {"center", &KIND_VECTOR, "Moves the curve.", AT(Force, shape.center), .flags = KEY_POSITION},
-    {"rotate", &KIND_VECTOR, "Degrees about X, then Y, then Z, around the center.",
-     AT(Force, shape.rotate), .flags = KEY_ANIMATED},
+    ROTATE_KEY(Force, shape.rotate),
     {"size", &KIND_VECTOR, "Scales the curve, but not its radius.", AT(Force, shape.size),
      .flags = KEY_ANIMATED | KEY_BROADCAST, .initial = {1, 1, 1}},
     {"follow", &KIND_SCALAR, "The acceleration along the curve.", VALUE_AT(FOLLOW),

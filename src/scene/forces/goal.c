@@ -42,9 +42,10 @@ static void warn_of_stiffness(Reader *reader, const Node *node, const Force *for
 
 static void finish(Reader *reader, const Node *node, void *record, bool sound) {
     Force *force = record;
-    const MeshUse always = {.may_vanish = true, .first_frame = -INFINITY, .last_frame = INFINITY};
+    const GeometryUse always = {
+        .may_vanish = true, .first_frame = -INFINITY, .last_frame = INFINITY};
     shape_demand_resolution(reader, node, &force->shape);
-    shape_open_mesh(reader, node, &force->shape, &always);
+    shape_open_file(reader, node, &force->shape, &always);
     if (sound && reader->time_known)
         warn_of_stiffness(reader, node, force);
 }

@@ -8,17 +8,12 @@ static void read_channel(Reader *reader, const Node *node, const Key *key, void 
     if (!name || !*name)
         reader_expected(reader, node, "the name of an attribute or a channel, such as \"Cd.r\"");
     else
-        *(const char **)key_field(key, record) = reader_keep(reader, memory_copy_string(name));
-}
-
-static uint64_t digest_channel(const Key *key, const void *record) {
-    const char *name = *(const char **)key_field(key, record);
-    return name ? digest_named(name, 0) : 0;
+        *(const char **)key_field(key, record) = reader_copy(reader, name);
 }
 
 static const KeyKind KIND_CHANNEL = {
     .read = read_channel,
-    .digest = digest_channel,
+    .digest = key_digest_string,
     .schema = JSON_TEXT({"type" : "string", "minLength" : 1}),
 };
 
@@ -48,7 +43,7 @@ static bool may_be_animated(const char *path) {
     return facts.kind == FILE_MISSING || gzip_has_extension(path, "abc");
 }
 
-void shape_open_mesh(Reader *reader, const Node *owner, Shape *shape, const MeshUse *use) {
+void shape_open_file(Reader *reader, const Node *owner, Shape *shape, const GeometryUse *use) {
     ClipInput *input = &shape->input;
     Node node = node_member(owner, "shape");
     if (shape_has_voxels(shape))

@@ -10,7 +10,7 @@ static const double THIN = 0.007;
 
 typedef struct Inspection {
     const Shape *shape;
-    const MeshUse *use;
+    const GeometryUse *use;
     size_t first, last;
     Closure closure; /* that the samples must have; until the first is seen, CLOSURE_OPEN */
     double filled;   /* the share of the first one's bounds */
@@ -137,7 +137,7 @@ static Status inspect_all(Inspection *inspection, Error *error) {
     return STATUS_OK;
 }
 
-static size_t find_last(const Clip *clip, const MeshUse *use) {
+static size_t find_last(const Clip *clip, const GeometryUse *use) {
     size_t last = clip_find(clip, use->last_frame);
     while (last + 1 < clip_sample_count(clip) && clip_sample(clip, last)->frame < use->end_frame &&
            clip_sample(clip, last + 1)->topology == clip_sample(clip, last)->topology)
@@ -156,7 +156,7 @@ static void warn_of_lost_motion(Reader *reader, const Node *file, const Inspecti
                                 "Alembic's velocities or PLY's vx, vy and vz"));
 }
 
-void mesh_check_samples(Reader *reader, const Node *node, Shape *shape, const MeshUse *use) {
+void mesh_check_samples(Reader *reader, const Node *node, Shape *shape, const GeometryUse *use) {
     const Clip *clip = shape->input.clip;
     Inspection inspection = {shape, use, .filled = 1};
     Node file = node_member(node, "file"), fill = node_member(node, "fill");

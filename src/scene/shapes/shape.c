@@ -13,7 +13,7 @@ static const Variant *const TYPES[] = {
 static const Key COMMON_KEYS[] = {
     {"type", &KIND_TYPE, "Which shape."},
     {"center", &KIND_VECTOR, "Where the shape is.", AT(Shape, center), .flags = KEY_POSITION},
-    ROTATE_KEY(Shape),
+    ROTATE_KEY(Shape, rotate),
 };
 
 const Section SHAPE_SECTION = {"shape", KEYS(COMMON_KEYS), sizeof(Shape), sizeof(ShapeDraft),

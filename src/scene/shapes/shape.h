@@ -14,10 +14,10 @@ extern const ShapeDescriptor SHAPE_POINT, SHAPE_SPHERE, SHAPE_BOX, SHAPE_DISC, S
 
 /* mesh_checks.c. Notes a mistake unless each sample that is used can give points. `node` is the
  * shape's. */
-void mesh_check_samples(Reader *reader, const Node *node, Shape *shape, const MeshUse *use);
+void mesh_check_samples(Reader *reader, const Node *node, Shape *shape, const GeometryUse *use);
 
 /* voxels.c. Opens a volume or an image, and checks the same. */
-void shape_open_voxels(Reader *reader, const Node *node, Shape *shape, const MeshUse *use);
+void shape_open_voxels(Reader *reader, const Node *node, Shape *shape, const GeometryUse *use);
 
 /* clang-format off */
 #define SHAPE_KEY_RADIUS \

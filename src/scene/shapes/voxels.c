@@ -62,7 +62,7 @@ bool shape_has_voxels(const Shape *shape) {
 }
 
 /* Between two samples one is enough. A burst on a sample's own frame has only that. */
-static bool gives_points(const Clip *clip, size_t index, const MeshUse *use) {
+static bool gives_points(const Clip *clip, size_t index, const GeometryUse *use) {
     double frame = clip_sample(clip, index)->frame;
     bool has_next = index + 1 < clip_sample_count(clip) && use->end_frame > frame &&
                     (index > 0 || use->first_frame >= frame);
@@ -71,7 +71,7 @@ static bool gives_points(const Clip *clip, size_t index, const MeshUse *use) {
 }
 
 static void check_samples(Reader *reader, const Node *file, const Shape *shape,
-                          const MeshUse *use) {
+                          const GeometryUse *use) {
     const Clip *clip = shape->input.clip;
     const char *lack =
         !shape_is_image(shape) ? "no voxel has a density above 0" : "every pixel is clear or black";
@@ -92,7 +92,7 @@ static void check_samples(Reader *reader, const Node *file, const Shape *shape,
                        lack, clip_sample(clip, index)->frame);
 }
 
-void shape_open_voxels(Reader *reader, const Node *node, Shape *shape, const MeshUse *use) {
+void shape_open_voxels(Reader *reader, const Node *node, Shape *shape, const GeometryUse *use) {
     VoxelRequest *request = &shape->input.voxels;
     Node file = node_member(node, "file");
     request->use = shape_is_image(shape) ? VOXELS_PICTURE : VOXELS_DENSITY;
