@@ -8,7 +8,6 @@
 #include "cli/signals.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* Removes the first word that is no option from `words`, and returns it. Null if there is none. */
 static const char *take_command_name(char **words) {
