@@ -102,8 +102,8 @@ static Status describe_whole(Merge *merge, Error *error) {
                          error));
     for (uint32_t i = 0; i < merge->shard_count; i++)
         TRY(frame_list_unite(&whole->frames, &bake_description(merge->shards[i])->frames, error));
-    if (merge->options->frames)
-        return frame_list_unite(&merge->frames, merge->options->frames, error);
+    if (merge->options->request.frames)
+        return frame_list_unite(&merge->frames, merge->options->request.frames, error);
     size_t count;
     const int32_t *recorded = bake_frames(merge->shards[0], &count);
     for (size_t i = 0; i < count; i++)
@@ -160,33 +160,27 @@ static Status protect_shards(Merge *merge, Error *error) {
     TRY(refuse_shard_as_output(merge->options->directory, error));
     for (uint32_t i = 0; i < merge->shard_count; i++)
         TRY(readset_add_links(&merge->reads, bake_directory(merge->shards[i]), error));
-    if (merge->options->mode != TASK_REPLACE)
+    if (merge->options->request.mode != TASK_REPLACE)
         return STATUS_OK;
     return ownership_protect_bake(merge->options->directory, &merge->reads, error);
 }
 
 static Status run_merge(Merge *merge, Error *error) {
-    const MergeOptions *options = merge->options;
+    const TaskRequest *request = &merge->options->request;
     TRY(open_shards(merge, error));
     TRY(stamps_gather(merge->shards, merge->shard_count, &merge->samples, error));
     TRY(describe_whole(merge, error));
     TRY(protect_shards(merge, error));
-    TaskOptions task = {.directory = options->directory,
-                        .description = &merge->description,
-                        .frames = &merge->frames,
-                        .mode = options->mode,
-                        .sync = options->sync,
-                        .threads = options->threads,
-                        .reporter = options->reporter,
-                        .reads = &merge->reads};
+    TaskOptions task = task_options(request, merge->options->directory, &merge->description,
+                                    &merge->frames, &merge->reads);
     TRY(task_create(&task, &merge->task, error));
     TRY(check_recorded(merge, error));
     Status status = task_begin(merge->task, NULL, error);
     if (status == STATUS_OK)
-        status = kept_carry(merge->shards[0], merge->task, options->sync, options->reporter, error);
+        status = kept_carry(merge->shards[0], merge->task, request->sync, request->reporter, error);
     if (status == STATUS_OK)
         status =
-            frame_share(&(FrameShare){task_frames(merge->task), options->threads, options->progress,
+            frame_share(&(FrameShare){task_frames(merge->task), request->threads, request->progress,
                                       merge->description.name, merge_frame, merge},
                         error);
     return task_finish(merge->task, status, error);

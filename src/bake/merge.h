@@ -2,18 +2,13 @@
 #pragma once
 
 #include "bake/task.h"
-#include "base/progress.h"
 
 typedef struct MergeOptions {
     const char *const *inputs; /* shards, or folders that hold shard folders */
     size_t input_count;
     const char *directory;
-    const FrameList *frames; /* null for those that the shards expect, and any more that all have */
-    TaskMode mode;
-    bool sync;
-    size_t threads;
-    const Reporter *reporter;
-    const ProgressMeter *progress;
+    TaskRequest
+        request; /* by default, the frames that the shards expect, and any more that all have */
 } MergeOptions;
 
 typedef struct MergeTotals {

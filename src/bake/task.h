@@ -7,6 +7,7 @@
 
 #include "bake/bake.h"
 #include "bake/lease.h"
+#include "base/progress.h"
 #include "base/readset.h"
 #include "base/report.h"
 
@@ -34,6 +35,23 @@ typedef struct TaskOptions {
     const Lease *anchor;  /* or null; see lease_take */
     bool vacated;         /* this run has emptied the folder, so a bake there is a newer run's */
 } TaskOptions;
+
+/* What the user of a command chooses about its task. */
+typedef struct TaskRequest {
+    const FrameList *frames; /* null for the command's own choice */
+    TaskMode mode;
+    bool sync;
+    size_t threads;
+    const Reporter *reporter;
+    const ProgressMeter *progress;
+} TaskRequest;
+
+static inline TaskOptions task_options(const TaskRequest *request, const char *directory,
+                                       const BakeDescription *description, const FrameList *frames,
+                                       const ReadSet *reads) {
+    return (TaskOptions){directory,        description,       frames, request->mode, request->sync,
+                         request->threads, request->reporter, reads};
+}
 
 typedef struct Task Task;
 

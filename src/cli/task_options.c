@@ -24,13 +24,13 @@ static TaskMode read_mode(const Cli *cli) {
 static Status read_flags(const Cli *cli, TaskFlags *flags, Error *error) {
     const char *frames = cli_string(cli, "frames");
     *flags = (TaskFlags){.directory = cli_string(cli, "output"),
-                         .frames = frames ? &flags->storage : NULL,
-                         .mode = read_mode(cli),
-                         .sync = cli_has(cli, "sync")};
+                         .request = {frames ? &flags->storage : NULL, read_mode(cli),
+                                     cli_has(cli, "sync"), .reporter = cli->reporter,
+                                     .progress = cli->progress}};
     TRY(cli_exclusive(cli, "resume", "force", error));
     if (frames && frame_list_parse(&flags->storage, frames, error) != STATUS_OK)
         return error_prefix(error, "--frames: ");
-    return cli_task_read_threads(cli, &flags->threads, error);
+    return cli_task_read_threads(cli, &flags->request.threads, error);
 }
 
 Status cli_task_run(Cli *cli, TaskCommand *command, Error *error) {

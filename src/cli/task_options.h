@@ -17,12 +17,9 @@
 /* clang-format on */
 
 typedef struct TaskFlags {
-    const char *directory;   /* null without --output */
-    const FrameList *frames; /* null without --frames */
-    TaskMode mode;
-    bool sync;
-    size_t threads;
-    FrameList storage; /* of `frames` */
+    const char *directory; /* null without --output */
+    TaskRequest request;
+    FrameList storage; /* of its frames */
 } TaskFlags;
 
 typedef Status TaskCommand(Cli *cli, const TaskFlags *flags, Error *error);

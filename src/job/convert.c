@@ -66,8 +66,9 @@ static Status check_sweep_folder(const ConvertOptions *options, size_t wedges, c
         return error_set(error, STATUS_INVALID,
                          "%s: holds another bake or sweep; choose another folder with -o",
                          options->output);
-    for (size_t i = 0;
-         i < wedges && (options->mode == TASK_REPLACE || options->mode == TASK_REMAKE); i++)
+    for (size_t i = 0; i < wedges && (options->request.mode == TASK_REPLACE ||
+                                      options->request.mode == TASK_REMAKE);
+         i++)
         if (link_read(wedge_output(options->output, i).string, NULL))
             return error_set(
                 error, STATUS_INVALID,
@@ -91,8 +92,8 @@ static Status convert_sweep(const ConvertOptions *options, const FolderList *wed
         TRY(convert_one(options, wedges->paths[i], wedge_output(options->output, i).string, totals,
                         error));
         if (folder && i == 0)
-            TRY(draft_save(&(DraftOptions){path.string, .sync = options->sync}, index->bytes,
-                           index->length, error));
+            TRY(draft_save(&(DraftOptions){path.string, .sync = options->request.sync},
+                           index->bytes, index->length, error));
     }
     return STATUS_OK;
 }

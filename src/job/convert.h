@@ -5,7 +5,6 @@
 #pragma once
 
 #include "bake/task.h"
-#include "base/progress.h"
 
 /* Whatever is zero or null stays as the bake has it. */
 typedef struct ConvertChanges {
@@ -22,12 +21,8 @@ typedef struct ConvertOptions {
     const char *source; /* a bake, or a sweep */
     const char *output; /* a folder, or a file that ends in .abc */
     ConvertChanges changes;
-    const FrameList *frames; /* null for those that the bake expects, and any more that it has */
-    TaskMode mode;
-    bool sync;
-    size_t threads;
-    const Reporter *reporter;
-    const ProgressMeter *progress;
+    TaskRequest
+        request; /* by default, the frames that the bake expects, and any more that it has */
     /* Called for each bake or file that is finished; can be null. */
     void (*receive)(void *context, const char *output, const TaskTotals *totals);
     void *context;

@@ -25,8 +25,8 @@ typedef struct CacheConversion {
 static Status for_each_frame(CacheConversion *job, FrameWork *work, const ProgressMeter *progress,
                              Error *error) {
     const Conversion *conversion = job->conversion;
-    return frame_share(&(FrameShare){&conversion->frames, conversion->options->threads, progress,
-                                     conversion->output, work, job},
+    return frame_share(&(FrameShare){&conversion->frames, conversion->options->request.threads,
+                                     progress, conversion->output, work, job},
                        error);
 }
 
@@ -82,7 +82,7 @@ static Status check_frame(void *context, int32_t number, size_t place, Error *er
 /* With --resume, a file that is this very cache, and whole, is left as it is. */
 static Status look_at_output(CacheConversion *job, bool *done, Error *error) {
     const Conversion *conversion = job->conversion;
-    TaskMode mode = conversion->options->mode;
+    TaskMode mode = conversion->options->request.mode;
     FileFacts facts;
     TRY(file_examine(conversion->output, &facts, error));
     if (facts.kind == FILE_MISSING || mode == TASK_REPLACE || mode == TASK_REMAKE)
@@ -101,8 +101,8 @@ static Status look_at_output(CacheConversion *job, bool *done, Error *error) {
     TRY(for_each_frame(job, check_frame, NULL, error));
     *done = *done && job->kept == job->cache.frame_count;
     if (!*done)
-        report(conversion->options->reporter, REPORT_NOTE, "%s: is damaged; making it again",
-               conversion->output);
+        report(conversion->options->request.reporter, REPORT_NOTE,
+               "%s: is damaged; making it again", conversion->output);
     return STATUS_OK;
 }
 
@@ -153,7 +153,7 @@ static Status write_frame(void *context, int32_t number, size_t place, Error *er
 
 static Status check_layout(const CacheConversion *job, Error *error) {
     const Conversion *conversion = job->conversion;
-    const Reporter *reporter = conversion->options->reporter;
+    const Reporter *reporter = conversion->options->request.reporter;
     const char *path = conversion->output;
     if (conversion->frames.count == 0)
         return error_set(error, STATUS_INVALID, "%s: has no frames",
@@ -188,11 +188,11 @@ static Status write_cache(CacheConversion *job, Error *error) {
     if (done)
         return STATUS_OK;
     TRY(take_up_partial(job, error));
-    TRY(for_each_frame(job, write_frame, conversion->options->progress, error));
+    TRY(for_each_frame(job, write_frame, conversion->options->request.progress, error));
     uint64_t size;
     TRY(cache_finish(&job->cache, job->file, &size, error));
     job->bytes += size - job->cache.starts[job->cache.frame_count] + CACHE_HEADER_BYTES;
-    return patchwork_commit(job->file, conversion->options->sync, error);
+    return patchwork_commit(job->file, conversion->options->request.sync, error);
 }
 
 Status convert_to_alembic(const Conversion *conversion, TaskTotals *totals, Error *error) {

@@ -44,7 +44,7 @@ static Status protect_source(BakeConversion *bake, Error *error) {
     const Conversion *conversion = bake->conversion;
     const char *source = bake_directory(conversion->source);
     TRY(readset_add_links(&bake->reads, source, error));
-    if (conversion->options->mode != TASK_REPLACE)
+    if (conversion->options->request.mode != TASK_REPLACE)
         return STATUS_OK;
     return ownership_protect_bake(conversion->output, &bake->reads, error);
 }
@@ -62,10 +62,10 @@ static Status check_frame(void *context, int32_t number, size_t place, Error *er
 static Status check_source(BakeConversion *bake, Error *error) {
     const Conversion *conversion = bake->conversion;
     bool replaces = false;
-    if (conversion->options->mode == TASK_REPLACE)
+    if (conversion->options->request.mode == TASK_REPLACE)
         TRY(bake_exists(conversion->output, &replaces, error));
     FrameShare share = {&conversion->frames,
-                        conversion->options->threads,
+                        conversion->options->request.threads,
                         NULL,
                         conversion->output,
                         check_frame,
@@ -79,31 +79,26 @@ static Status check_output(const Conversion *conversion, Error *error) {
     if (status == STATUS_OK && kind == FAMILY_WEDGES)
         return error_set(error, STATUS_INVALID, "%s: holds a sweep; choose another folder with -o",
                          conversion->output);
-    description_advise(&conversion->description, conversion->output, conversion->options->reporter);
+    description_advise(&conversion->description, conversion->output,
+                       conversion->options->request.reporter);
     return status;
 }
 
 static Status write_bake(BakeConversion *bake, Error *error) {
     const Conversion *conversion = bake->conversion;
-    const ConvertOptions *options = conversion->options;
+    const TaskRequest *request = &conversion->options->request;
     TRY(protect_source(bake, error));
     TRY(check_output(conversion, error));
     TRY(check_source(bake, error));
-    TaskOptions task = {.directory = conversion->output,
-                        .description = &conversion->description,
-                        .frames = &conversion->frames,
-                        .mode = options->mode,
-                        .sync = options->sync,
-                        .threads = options->threads,
-                        .reporter = options->reporter,
-                        .reads = &bake->reads};
+    TaskOptions task = task_options(request, conversion->output, &conversion->description,
+                                    &conversion->frames, &bake->reads);
     TRY(task_create(&task, &bake->task, error));
-    FrameShare share = {task_frames(bake->task), options->threads, options->progress,
+    FrameShare share = {task_frames(bake->task), request->threads, request->progress,
                         conversion->output,      convert_frame,    bake};
     Status status = task_begin(bake->task, NULL, error);
     if (status == STATUS_OK)
         status =
-            kept_carry(conversion->source, bake->task, options->sync, options->reporter, error);
+            kept_carry(conversion->source, bake->task, request->sync, request->reporter, error);
     if (status == STATUS_OK)
         status = frame_share(&share, error);
     return task_finish(bake->task, status, error);

@@ -198,7 +198,7 @@ static void update_fingerprint(Conversion *conversion, bool faithful) {
 static bool account_for_losses(Conversion *conversion) {
     const BakeOutput *source = &bake_description(conversion->source)->output;
     const Format *format = source->formats[description_best_format(source)];
-    const Reporter *reporter = conversion->options->reporter;
+    const Reporter *reporter = conversion->options->request.reporter;
     const char *directory = bake_directory(conversion->source);
     BakeOutput *result = &conversion->description.output;
     bool narrowed = format->float32_only && width_has_doubles(&result->layout);
@@ -237,7 +237,7 @@ static Status describe(Conversion *conversion, Error *error) {
 
 static Status choose_frames(Conversion *conversion, Error *error) {
     const Bake *source = conversion->source;
-    const FrameList *asked = conversion->options->frames;
+    const FrameList *asked = conversion->options->request.frames;
     TRY(asked ? frame_list_unite(&conversion->frames, asked, error)
               : bake_list_all_frames(source, &conversion->frames, error));
     int32_t frame;

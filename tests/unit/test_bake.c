@@ -121,7 +121,7 @@ static void assert_merge_is_whole(BakeDescription whole, Error *error) {
         description_make_shard(&shard, (i * 2) % COUNT_OF(inputs), COUNT_OF(inputs));
         bake(inputs[i], &shard, ROWS, error);
     }
-    MergeOptions options = {inputs, COUNT_OF(inputs), "merged", .threads = 2};
+    MergeOptions options = {inputs, COUNT_OF(inputs), "merged", {.threads = 2}};
     assert_ok(merge_shards(&options, &(MergeTotals){0}, error));
     /* It holds the hash of every file. */
     Text expected = read_file("whole/manifest.json", error);

@@ -27,12 +27,7 @@ static Status convert_with(Cli *cli, const TaskFlags *flags, Error *error) {
     TRY(cli_require(cli, "output", error));
     ConvertOptions options = {.source = cli->operands[0],
                               .output = flags->directory,
-                              .frames = flags->frames,
-                              .mode = flags->mode,
-                              .sync = flags->sync,
-                              .threads = flags->threads,
-                              .reporter = cli->reporter,
-                              .progress = cli->progress,
+                              .request = flags->request,
                               .receive = print_totals,
                               .context = cli};
     TRY(read_changes(cli, &options.changes, error));

@@ -7,12 +7,7 @@ static Status merge_with(Cli *cli, const TaskFlags *flags, Error *error) {
     MergeOptions options = {.inputs = cli->operands,
                             .input_count = cli->operand_count,
                             .directory = flags->directory,
-                            .frames = flags->frames,
-                            .mode = flags->mode,
-                            .sync = flags->sync,
-                            .threads = flags->threads,
-                            .reporter = cli->reporter,
-                            .progress = cli->progress};
+                            .request = flags->request};
     MergeTotals totals;
     Status status = merge_shards(&options, &totals, error);
     if (status == STATUS_OK)
