@@ -1,4 +1,4 @@
-// Folds a slice's column into a result. Only integer minima and sums reach it, so the order in
+// Folds a slice's column into a result. Only integer minima reach it, so the order in
 // which invocations arrive cannot matter.
 
 layout(local_size_x = PARALLEL_GROUP) in;
@@ -45,19 +45,5 @@ void bounds() {
             atomicMin(result[i], lower[i]);
         if (upper[i] < result[4 + i])
             atomicMin(result[4 + i], upper[i]);
-    }
-}
-
-// Sums have 64 bits, as a low and a high word. Whoever makes a low word wrap carries the one.
-void sums() {
-    uvec4 low = uvec4(0u), high = uvec4(0u);
-    for (uint at = first_word(), end = end_word(); at < end; at += STRIDE) {
-        uvec4 bits = load(at);
-        low += bits;
-        high += uvec4(ivec4(bits) >> 31) + uvec4(lessThan(low, bits));
-    }
-    for (int i = 0; i < COMPONENTS; i++) {
-        uint after = atomicAdd(result[2 * i], low[i]) + low[i];
-        atomicAdd(result[2 * i + 1], high[i] + uint(after < low[i]));
     }
 }

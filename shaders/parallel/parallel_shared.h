@@ -23,16 +23,6 @@
 /* Invocations in a group, for all but the sort. Every device allows this many. */
 #define PARALLEL_GROUP 128
 
-#define SCAN_RUN 32 /* words for one invocation */
-#define SCAN_ADD_UP 0
-#define SCAN_SPREAD 1
-
-struct ScanPush {
-    uint32_t first_group, pass;
-    uint32_t first, count; /* the words to scan */
-    uint32_t sums;         /* in the work buffer, a word for each run */
-};
-
 #define COMPACT_MASK_ROWS 32
 #define COMPACT_COLUMNS 20 /* moved by one dispatch */
 #define COMPACT_MARK 0

@@ -34,10 +34,6 @@ static Sections sections_of(uint32_t capacity) {
     return sections;
 }
 
-uint64_t parallel_compact_bytes(uint64_t rows, uint32_t capacity) {
-    return (sections_of(capacity).end + size_divide_up(rows, capacity)) * WORD_BYTES;
-}
-
 static void run_pass(const Compaction *compaction, size_t slice, const GpuBuffer *target,
                      struct CompactPush push, uint64_t invocations) {
     const Parallel *parallel = compaction->parallel;

@@ -23,7 +23,7 @@ typedef struct SortPipelines {
 struct Parallel {
     Gpu *gpu;
     double compile_seconds;
-    GpuPipeline *scan, *compact, *pack, *bounds[MAX_COMPONENTS], *sums[MAX_COMPONENTS];
+    GpuPipeline *compact, *pack, *bounds[MAX_COMPONENTS];
     SortPipelines sort;
     bool sorts_in_groups;
     WorkBuffer work;

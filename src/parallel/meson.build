@@ -3,6 +3,5 @@ library_sources += files(
   'pack.c',
   'parallel.c',
   'reduce.c',
-  'scan.c',
   'sort.c',
 )

@@ -29,13 +29,10 @@ void parallel_destroy(Parallel *parallel) {
     if (!parallel)
         return;
     Gpu *gpu = parallel->gpu;
-    gpu_pipeline_destroy(gpu, parallel->scan);
     gpu_pipeline_destroy(gpu, parallel->compact);
     gpu_pipeline_destroy(gpu, parallel->pack);
-    for (size_t i = 0; i < MAX_COMPONENTS; i++) {
+    for (size_t i = 0; i < MAX_COMPONENTS; i++)
         gpu_pipeline_destroy(gpu, parallel->bounds[i]);
-        gpu_pipeline_destroy(gpu, parallel->sums[i]);
-    }
     gpu_pipeline_destroy(gpu, parallel->sort.count);
     gpu_pipeline_destroy(gpu, parallel->sort.scan);
     gpu_pipeline_destroy(gpu, parallel->sort.move);

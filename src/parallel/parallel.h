@@ -1,4 +1,4 @@
-/* Scan, sort, compaction and reduction of tables on a device. Knows nothing of particles.
+/* Sort, compaction and bounds of tables on a device. Knows nothing of particles.
  *
  * An operation records commands into the Gpu's stream, a slice at a time, and returns without
  * waiting unless it says so. A Parallel owns their shaders, each compiled when first needed, and
@@ -35,9 +35,6 @@ typedef struct ParallelTable {
     size_t column_count;
 } ParallelTable;
 
-/* Replaces each word of a one-word column with the sum of those before it, modulo 2^32. */
-Status parallel_scan(Parallel *parallel, const ParallelTable *table, size_t column, Error *error);
-
 /* Sorts a table of two one-word columns, keys and then values, by the lowest `key_bits` bits of the
  * keys. Pairs that are equal in those keep their order. Each 8 bits take three dispatches for one
  * slice, but with several, each slice is read once for every slice that it may be written to.
@@ -55,18 +52,14 @@ Status parallel_sort(Parallel *parallel, ParallelTable *table, GpuBuffer **spare
 Status parallel_compact(Parallel *parallel, ParallelTable *table, size_t mark, GpuBuffer **spare,
                         Error *error);
 
-/* The device memory that a Parallel takes for these, apart from the caller's spares. */
+/* The device memory that a Parallel takes for a sort, apart from the caller's spares. */
 uint64_t parallel_sort_bytes(uint32_t capacity);
-uint64_t parallel_compact_bytes(uint64_t rows, uint32_t capacity);
 
 /* Floats are ordered by their bits: -0 is below +0, and NaNs lie beyond the infinities. */
 typedef struct ParallelBounds {
     float min[4], max[4];
 } ParallelBounds;
 
-/* These two wait for the device. They give zeros for no rows, and for components that the column
- * lacks. The sums are of signed words. */
+/* Waits for the device. Gives zeros for no rows, and for components that the column lacks. */
 Status parallel_bounds(Parallel *parallel, const ParallelTable *table, size_t column,
                        ParallelBounds *bounds, Error *error);
-Status parallel_sums(Parallel *parallel, const ParallelTable *table, size_t column, int64_t sums[4],
-                     Error *error);

@@ -1,4 +1,4 @@
-/* Bounds and sums of a column: each slice in turn is folded into one result. */
+/* The bounds of a column: each slice in turn is folded into one result. */
 #include "parallel/internal.h"
 
 #include <assert.h>
@@ -8,24 +8,17 @@ enum {
     RESULT_BYTES = REDUCE_WORDS * WORD_BYTES
 };
 
-typedef struct Reduction {
-    const char *entry;
-    GpuPipeline **pipelines; /* for each number of components */
-    uint32_t start;          /* every word of the result before the first row */
-} Reduction;
-
 /* Waits for the device, and fills the RESULT_BYTES at `found`. */
-static Status reduce(Parallel *parallel, const Reduction *reduction, const ParallelTable *table,
-                     size_t column, void *found, Error *error) {
+static Status reduce(Parallel *parallel, const ParallelTable *table, size_t column, void *found,
+                     Error *error) {
     TRY(parallel_reserve_work(parallel, RESULT_BYTES, error));
     const GpuBuffer *result = parallel->work.buffer;
     uint32_t components = table->columns[column].components;
     assert(components >= 1 && components <= MAX_COMPONENTS);
-    const ParallelShader shader = {"parallel_reduce.comp", reduction->entry, 2, components};
-    GpuPipeline **pipeline = &reduction->pipelines[components - 1];
-    if (table->rows > 0)
-        TRY(parallel_compile(parallel, &shader, pipeline, error));
-    gpu_fill(parallel->gpu, (GpuPlace){result}, reduction->start, RESULT_BYTES);
+    const ParallelShader shader = {"parallel_reduce.comp", "bounds", 2, components};
+    GpuPipeline **pipeline = &parallel->bounds[components - 1];
+    TRY(parallel_compile(parallel, &shader, pipeline, error));
+    gpu_fill(parallel->gpu, (GpuPlace){result}, UINT32_MAX, RESULT_BYTES);
     for (size_t i = 0; i < table_slices(table); i++) {
         const struct ReducePush push = {.first = table_first_word(table, column),
                                         .rows = table_slice_rows(table, i)};
@@ -50,18 +43,11 @@ Status parallel_bounds(Parallel *parallel, const ParallelTable *table, size_t co
     *bounds = (ParallelBounds){0};
     if (table->rows == 0)
         return STATUS_OK;
-    const Reduction reduction = {"bounds", parallel->bounds, UINT32_MAX};
     uint32_t ordered[REDUCE_WORDS] = {0}; /* four minima, and four complemented maxima */
-    TRY(reduce(parallel, &reduction, table, column, ordered, error));
+    TRY(reduce(parallel, table, column, ordered, error));
     for (uint32_t i = 0; i < table->columns[column].components; i++) {
         bounds->min[i] = float_of_ordered(ordered[i]);
         bounds->max[i] = float_of_ordered(~ordered[MAX_COMPONENTS + i]);
     }
     return STATUS_OK;
-}
-
-Status parallel_sums(Parallel *parallel, const ParallelTable *table, size_t column, int64_t sums[4],
-                     Error *error) {
-    const Reduction reduction = {"sums", parallel->sums, 0};
-    return reduce(parallel, &reduction, table, column, sums, error);
 }

@@ -1,4 +1,4 @@
-"""Scan, sort, compaction, reduction and packing give the host's results on every CPU driver."""
+"""Sort, compaction, reduction and packing give the host's results on every CPU driver."""
 
 import json
 import subprocess

@@ -125,26 +125,6 @@ static void assert_device_agrees(const Sample *sample, Error *error) {
     memory_free(found.words);
 }
 
-static void check_scan(Shape shape, Error *error) {
-    static const ParallelColumn COLUMNS[] = {{0, 1}, {1, 1}};
-    Sample sample = sample_create(shape, COLUMNS, COUNT_OF(COLUMNS), error);
-    upload(&sample);
-    assert_ok(parallel_scan(parallel, &sample.table, 1, error));
-    for (uint32_t row = 0, sum = 0; row < shape.rows; row++) {
-        uint32_t word = *cell(&sample, 1, row);
-        *cell(&sample, 1, row) = sum;
-        sum += word;
-    }
-    assert_device_agrees(&sample, error);
-    sample_destroy(&sample);
-}
-
-TEST(a_scan_sums_the_words_before_each) {
-    open_device("", error);
-    for (size_t i = 0; i < COUNT_OF(SHAPES); i++)
-        check_scan(SHAPES[i], error);
-}
-
 typedef struct Pair {
     uint64_t order; /* the bits of the key that matter, then the row */
     uint32_t key, value;
@@ -211,13 +191,12 @@ TEST(the_group_sort_is_stable) {
         check_sort((Shape){1100003, 1100003}, 8, 0, error);
 }
 
-TEST(a_sort_and_a_scan_do_not_wait_for_the_device) {
+TEST(a_sort_does_not_wait_for_the_device) {
     static const ParallelColumn COLUMNS[] = {{0, 1}, {1, 1}};
     open_device("", error);
     Sample sample = sample_create((Shape){9001, 5000}, COLUMNS, COUNT_OF(COLUMNS), error);
     upload(&sample);
     assert_ok(parallel_sort(parallel, &sample.table, sample.spares, 32, error));
-    assert_ok(parallel_scan(parallel, &sample.table, 1, error));
     assert_true(gpu_busy_seconds(gpu) == 0);
     assert_ok(gpu_finish(gpu, error));
     assert_true(gpu_busy_seconds(gpu) > 0);
@@ -301,8 +280,6 @@ TEST(compaction_moves_128_columns) {
 TEST(work_memory_is_a_small_part_of_one_slice) {
     const uint32_t capacity = 1 << 24;
     assert_in_range(parallel_sort_bytes(capacity), capacity / 4, capacity / 3);
-    assert_in_range(parallel_compact_bytes(capacity, capacity), capacity / 4, capacity / 3);
-    assert_in_range(parallel_compact_bytes(100 * capacity, capacity), capacity / 4, capacity / 3);
 }
 
 static bool is_below(float a, float b) {
@@ -325,15 +302,6 @@ static void check_bounds(const Sample *sample, size_t column, Error *error) {
     assert_memory_equal(&found, &expected, sizeof found);
 }
 
-static void check_sums(const Sample *sample, size_t column, Error *error) {
-    int64_t expected[4] = {0}, found[4];
-    for (size_t row = 0; row < sample->table.rows; row++)
-        for (uint32_t i = 0; i < sample->table.columns[column].components; i++)
-            expected[i] += (int32_t)cell(sample, column, row)[i];
-    assert_ok(parallel_sums(parallel, &sample->table, column, found, error));
-    assert_memory_equal(found, expected, sizeof found);
-}
-
 /* Words keep only the bits of `mask`, which must leave no NaN. */
 static void check_reductions(Shape shape, ParallelColumn column, uint32_t mask, Error *error) {
     Sample sample = sample_create(shape, &column, 1, error);
@@ -342,13 +310,12 @@ static void check_reductions(Shape shape, ParallelColumn column, uint32_t mask, 
             cell(&sample, 0, row)[i] &= mask;
     upload(&sample);
     check_bounds(&sample, 0, error);
-    check_sums(&sample, 0, error);
     sample_destroy(&sample);
 }
 
 static const uint32_t FINITE = 0xFF7FFFFF;
 
-TEST(reductions_give_bounds_and_sums) {
+TEST(reductions_give_the_bounds) {
     static const uint32_t ZEROS = 0x80000000, SUBNORMAL = 0x807FFFFF, POWERS = 0xFF800000;
     const uint32_t masks[] = {FINITE & INT32_MAX, ZEROS, SUBNORMAL, POWERS};
     open_device("", error);
@@ -458,7 +425,6 @@ TEST(small_limits_change_nothing) {
     open_device(SMALL_LIMITS ",group_sort=0", error);
     for (size_t i = 0; i < COUNT_OF(SMALL_LIMIT_SHAPES); i++) {
         Shape shape = SMALL_LIMIT_SHAPES[i];
-        check_scan(shape, error);
         check_compaction(shape, COLUMNS, COUNT_OF(COLUMNS), (Drops){20, 0, shape.rows}, error);
         check_reductions(shape, (ParallelColumn){0, 2}, FINITE, error);
         check_sort(shape, 32, 0, error);
@@ -471,16 +437,15 @@ TEST(small_limits_change_nothing) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_scan_sums_the_words_before_each),
         cmocka_unit_test(the_serial_sort_is_stable),
         cmocka_unit_test(the_group_sort_is_stable),
-        cmocka_unit_test(a_sort_and_a_scan_do_not_wait_for_the_device),
+        cmocka_unit_test(a_sort_does_not_wait_for_the_device),
         cmocka_unit_test(a_sort_that_cannot_be_right_is_refused),
         cmocka_unit_test(compaction_keeps_the_order),
         cmocka_unit_test(compaction_may_scan_in_bursts),
         cmocka_unit_test(compaction_moves_128_columns),
         cmocka_unit_test(work_memory_is_a_small_part_of_one_slice),
-        cmocka_unit_test(reductions_give_bounds_and_sums),
+        cmocka_unit_test(reductions_give_the_bounds),
         cmocka_unit_test(packing_gives_rows_and_digests),
         cmocka_unit_test(small_limits_change_nothing),
     };
