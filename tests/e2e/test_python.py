@@ -369,3 +369,10 @@ def test_pip_installs_the_module_and_the_command_from_git(plain_lodestone):
     assert "9 particles" in subprocess.check_output(
         [folder / "venv/bin/python", "-c", script], **options
     )
+
+
+def test_alembic_is_refused_when_it_is_opened(ls, plain_lodestone):
+    plain_lodestone.bake(SMALL)
+    plain_lodestone("convert", "bake1", "-o", "x.abc")
+    with pytest.raises(ls.InvalidError, match="Alembic is read only by info"):
+        ls.open(plain_lodestone.folder / "x.abc")
