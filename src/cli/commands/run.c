@@ -176,7 +176,7 @@ const Command COMMAND_RUN = {
         "SIGINT the present frame is finished and a checkpoint is saved for --resume.",
     .options = OPTIONS,
     .groups = OPTIONS_SCENE | OPTIONS_BAKE | OPTIONS_DEVICE,
-    .examples = {{"lodestone run scene.json", "Bake to out/scene beside the scene file"},
+    .examples = {{"lodestone run scene.json", "Bake to out/scene in the working directory"},
                  {"lodestone run scene.json -o cache --format usdc --set seed=2",
                   "Choose the folder and the format, and change a value"},
                  {"lodestone run scene.json -o cache --resume --frames 1-10",
