@@ -1,4 +1,5 @@
 library_sources += files(
+  'absolute.c',
   'cgroup.c',
   'claim.c',
   'clock.c',
@@ -15,7 +16,6 @@ library_sources += files(
   'module.c',
   'patchwork.c',
   'path.c',
-  'place.c',
   'pool.c',
   'process.c',
   'readset.c',

@@ -34,7 +34,7 @@ static void write_schedule(const Program *program, const Schedule *schedule,
         write_pass(program, &schedule->passes[i], json);
     json_end_array(json);
     json_begin_array(json, "resources", JSON_LINES);
-    for (const Resource *each = resources->items; each < resources->items + resources->count;
+    for (const Resource *each = resources->items; each < resources->items + RESOURCE_COUNT;
          each++) {
         if (each->bytes == 0)
             continue;
@@ -77,7 +77,7 @@ static void print_schedule(const Cli *cli, const Program *program, const Schedul
     print_columns(cli, program->scene, "published", &schedule->published,
                   items[RESOURCE_COPY_0].bytes + items[RESOURCE_COPY_1].bytes);
     uint64_t whole = 0;
-    for (uint32_t i = 0; i < resources->count; i++)
+    for (uint32_t i = 0; i < RESOURCE_COUNT; i++)
         whole += items[i].kind == RESOURCE_WHOLE ? items[i].bytes : 0;
     if (whole > 0)
         cli_print(cli, "%-9s %u B a particle\n", program->features.grids ? "indices" : "gravity",

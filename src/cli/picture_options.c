@@ -53,7 +53,7 @@ static Status read_place(const Cli *cli, const char *name, bool *given, Place *p
 
 static Status read_camera(const Cli *cli, CameraOptions *camera, Error *error) {
     TRY(cli_exclusive(cli, "view", "camera", error));
-    if (cli_has(cli, "view") && view_parse(cli_string(cli, "view"), &camera->view, error))
+    if (cli_has(cli, "view") && viewpoint_parse(cli_string(cli, "view"), &camera->view, error))
         return error_prefix(error, "--view: ");
     TRY(read_place(cli, "camera", &camera->has_position, &camera->position, error));
     TRY(read_place(cli, "target", &camera->has_target, &camera->target, error));

@@ -1,7 +1,7 @@
 #include "job/farm_plan.h"
 
+#include "base/absolute.h"
 #include "base/path.h"
-#include "base/place.h"
 #include "base/stop.h"
 #include "job/reads.h"
 #include "program/portable.h"
@@ -77,15 +77,15 @@ static Status describe_job(FarmPlan *plan, const Scene *scene, Error *error) {
     for (size_t i = 0; name[i] && i + 1 < sizeof plan->name; i++)
         plan->name[i] =
             (char)(isalnum((unsigned char)name[i]) || strchr(".-", name[i]) ? name[i] : '_');
-    TRY(place_absolute(options->scene, &plan->scene, error));
-    TRY(place_absolute(options->directory ? options->directory : scene->output.directory,
-                       &plan->directory, error));
+    TRY(absolute_path(options->scene, &plan->scene, error));
+    TRY(absolute_path(options->directory ? options->directory : scene->output.directory,
+                      &plan->directory, error));
     if (options->convert)
-        TRY(place_absolute(options->convert, &plan->converted, error));
+        TRY(absolute_path(options->convert, &plan->converted, error));
     if (!options->program)
-        return place_of_program(&plan->program, error);
+        return absolute_program(&plan->program, error);
     if (strchr(options->program, '/'))
-        return place_absolute(options->program, &plan->program, error);
+        return absolute_path(options->program, &plan->program, error);
     text_append(&plan->program, options->program);
     return text_check(&plan->program, error);
 }

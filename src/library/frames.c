@@ -1,8 +1,8 @@
 /* Frames as callers see them, and bakes. */
 #include "library/call.h"
 
+#include "base/absolute.h"
 #include "base/memory.h"
-#include "base/place.h"
 #include "compare/sequence.h"
 #include "formats/alembic/alembic.h"
 
@@ -77,7 +77,7 @@ static Status open_bake(const char *path, LodestoneBake **bake, Error *error) {
     *bake = memory_allocate(1, sizeof(LodestoneBake));
     if (!*bake)
         return error_memory(error);
-    TRY(place_absolute(path, &(*bake)->path, error));
+    TRY(absolute_path(path, &(*bake)->path, error));
     TRY(refuse_alembic((*bake)->path.bytes, error));
     return sequence_open((*bake)->path.bytes, &(*bake)->sequence, error);
 }

@@ -8,7 +8,7 @@
 
 static const struct {
     const char *name;
-    View view;
+    Viewpoint view;
 } NAMED_VIEWS[] = {
     {"front", {true, 0, 0}},  {"right", {true, 90, 0}}, {"top", {true, 0, 90}},
     {"back", {true, 180, 0}}, {"left", {true, -90, 0}}, {"bottom", {true, 0, -90}},
@@ -18,10 +18,10 @@ enum {
     SQUARE_VIEWS = 3 /* the first named views, one along each axis */
 };
 
-static const View CORNER_VIEW = {true, 30, 25};
+static const Viewpoint CORNER_VIEW = {true, 30, 25};
 static const double USUAL_FOV = 40, FILLED_SHARE = 0.92;
 
-Status view_parse(const char *text, View *view, Error *error) {
+Status viewpoint_parse(const char *text, Viewpoint *view, Error *error) {
     for (size_t i = 0; i < COUNT_OF(NAMED_VIEWS); i++) {
         if (strcmp(text, NAMED_VIEWS[i].name) == 0) {
             *view = NAMED_VIEWS[i].view;
@@ -30,7 +30,7 @@ Status view_parse(const char *text, View *view, Error *error) {
     }
     char *comma = NULL;
     char *end = NULL;
-    *view = (View){true, strtod(text, &comma)};
+    *view = (Viewpoint){true, strtod(text, &comma)};
     if (comma != text && *comma == ',')
         view->elevation = strtod(comma + 1, &end);
     if (end && end != comma + 1 && !*end && fabs(view->azimuth) <= 360 &&
@@ -42,7 +42,7 @@ Status view_parse(const char *text, View *view, Error *error) {
                      text);
 }
 
-static void turn(Camera *camera, View view, char up_axis) {
+static void turn(Camera *camera, Viewpoint view, char up_axis) {
     double azimuth = view.azimuth * M_PI / 180;
     double elevation = view.elevation * M_PI / 180;
     *camera = (Camera){{
@@ -94,7 +94,7 @@ static double breadth(const Camera *camera) {
     return fmax(camera->extent[CAMERA_RIGHT], camera->extent[CAMERA_UP]);
 }
 
-static View choose_view(const Survey *survey, char up_axis, Ranking *ranking) {
+static Viewpoint choose_view(const Survey *survey, char up_axis, Ranking *ranking) {
     for (size_t i = 0; i < SQUARE_VIEWS; i++) {
         Camera camera;
         turn(&camera, NAMED_VIEWS[i].view, up_axis);
@@ -105,7 +105,7 @@ static View choose_view(const Survey *survey, char up_axis, Ranking *ranking) {
     return CORNER_VIEW;
 }
 
-static void frame_action(Camera *camera, const Survey *survey, View view, char up_axis,
+static void frame_action(Camera *camera, const Survey *survey, Viewpoint view, char up_axis,
                          Ranking *ranking) {
     turn(camera, view, up_axis);
     /* A stray is a particle that is far from the middle four fifths of them. */
@@ -136,12 +136,12 @@ static Place find_middle(const Survey *survey, Place origin, char up_axis, Ranki
 }
 
 /* From straight above or below, it is the view "top" or "bottom". */
-static View view_from(Place way, char up_axis) {
+static Viewpoint view_from(Place way, char up_axis) {
     if (up_axis == 'Z')
         way = (Place){way.x, way.z, -way.y};
     double level = hypot(way.x, way.z);
-    return (View){true, level > 1e-12 * fabs(way.y) ? atan2(way.x, way.z) * 180 / M_PI : 0,
-                  atan2(way.y, level) * 180 / M_PI};
+    return (Viewpoint){true, level > 1e-12 * fabs(way.y) ? atan2(way.x, way.z) * 180 / M_PI : 0,
+                       atan2(way.y, level) * 180 / M_PI};
 }
 
 Status camera_aim(Camera *camera, const Survey *survey, const CameraOptions *options, Place origin,
@@ -149,7 +149,7 @@ Status camera_aim(Camera *camera, const Survey *survey, const CameraOptions *opt
     Ranking ranking = {memory_allocate(survey->count, sizeof(double))};
     if (!ranking.values)
         return error_memory(error);
-    View view = options->view;
+    Viewpoint view = options->view;
     if (options->has_position) {
         Place target =
             options->has_target ? options->target : find_middle(survey, origin, up_axis, &ranking);

@@ -5,18 +5,18 @@
 #include "preview/survey.h"
 
 /* In degrees. Azimuth 0 is the front, 90 the +X side; elevation 90 looks straight down. */
-typedef struct View {
+typedef struct Viewpoint {
     bool given;
     double azimuth, elevation;
-} View;
+} Viewpoint;
 
 /* Takes "front", "top" and the like, or "AZIMUTH,ELEVATION". The caller adds where. */
-Status view_parse(const char *text, View *view, Error *error);
+Status viewpoint_parse(const char *text, Viewpoint *view, Error *error);
 
 /* Places are in the frames' own units and axes. With neither a position nor a field of view, the
  * camera is orthographic. */
 typedef struct CameraOptions {
-    View view;
+    Viewpoint view;
     bool has_position, has_target;
     Place position, target;
     double fov; /* degrees from the top of a picture to its bottom; 0 if not given */

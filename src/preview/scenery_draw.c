@@ -56,14 +56,14 @@ static void pose_free(Pose *pose) {
 /* Leaves no vertices past the scene's end, where nothing vouches for the files. */
 static Status pose_read(const Drawing *drawing, const Clip *clip, const Space *space, Pose *pose,
                         Error *error) {
-    SampleMix blend = prop_blend(&(Prop){&(ClipInput){.clip = clip}}, &drawing->moment);
-    const ClipSample *sample = clip_sample(clip, blend.samples[0]);
+    SampleMix mix = prop_mix(&(Prop){&(ClipInput){.clip = clip}}, &drawing->moment);
+    const ClipSample *sample = clip_sample(clip, mix.samples[0]);
     if (sample->vertex_count == 0 ||
         (clip_is_animated(clip) && drawing->moment.frame > drawing->time->end))
         return STATUS_OK;
     pose->mesh = clip_still(clip);
-    for (int i = 0; !clip_still(clip) && i < 1 + (blend.share > 0); i++) {
-        TRY(clip_read(clip, blend.samples[i], &pose->read[i], error));
+    for (int i = 0; !clip_still(clip) && i < 1 + (mix.share > 0); i++) {
+        TRY(clip_read(clip, mix.samples[i], &pose->read[i], error));
         pose->mesh = pose->read;
     }
     size_t count = pose->mesh->vertices->source.info.count;
@@ -73,11 +73,10 @@ static Status pose_read(const Drawing *drawing, const Clip *clip, const Space *s
     pose->count = count;
     pose->topology = sample->topology;
     const float *from = mesh_positions(pose->mesh);
-    const float *to = blend.share > 0 ? mesh_positions(&pose->read[1]) : from;
+    const float *to = mix.share > 0 ? mesh_positions(&pose->read[1]) : from;
     for (size_t i = 0; i < count; i++)
-        pose->places[i] =
-            space_apply(space, place_between(place_of_floats(from + 3 * i),
-                                             place_of_floats(to + 3 * i), blend.share));
+        pose->places[i] = space_apply(space, place_between(place_of_floats(from + 3 * i),
+                                                           place_of_floats(to + 3 * i), mix.share));
     return STATUS_OK;
 }
 

@@ -34,7 +34,7 @@ static void warn_of_no_bodies(const Scene *scene, const Nbody *nbody, const Repo
 }
 
 static void warn_of_many_pairs(const Scene *scene, const Nbody *nbody, const Reporter *reporter) {
-    int64_t end = births_step_at_frame(&scene->time, scene->time.end);
+    int64_t end = births_end_step(&scene->time);
     double born = 0;
     for (size_t i = 0; i < scene->source_count; i++) {
         const Source *source = &scene->sources[i];

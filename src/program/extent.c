@@ -21,8 +21,8 @@ static void widen(Interval *interval, double number) {
 
 static Interval of_component(const Scene *scene, const Value *value, int component) {
     const Timeline *time = &scene->time;
-    double first = (double)births_step_at_frame(time, (int64_t)time->start - time->preroll);
-    double last = (double)births_step_at_frame(time, time->end);
+    double first = (double)births_first_step(time);
+    double last = (double)births_end_step(time);
     Interval interval = EMPTY;
     for (int look = 0; look < (value_is_animated(value) ? LOOKS : 1); look++) {
         double steps = first + (last - first) * look / (LOOKS - 1), numbers[4];

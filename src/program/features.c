@@ -102,7 +102,7 @@ static void note_attractors(const Scene *scene, Features *features) {
 
 static void note_sources(const Scene *scene, Features *features) {
     const Timeline *time = &scene->time;
-    int64_t first_step = births_step_at_frame(time, (int64_t)time->start - time->preroll);
+    int64_t first_step = births_first_step(time);
     for (size_t i = 0; i < scene->source_count; i++) {
         const Source *source = &scene->sources[i];
         features->late_births |= source->rate > 0 || source_spawns(source) ||

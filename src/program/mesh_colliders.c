@@ -27,7 +27,7 @@ static Course course_of(const Program *program, const Collider *collider, const 
     for (int end = 0; end < 2; end++) {
         Moment then =
             timeline_moment(&program->scene->time, (int64_t)moment->step, moment->step + end);
-        course.blends[end] = prop_blend(course.prop, &then);
+        course.blends[end] = prop_mix(course.prop, &then);
         course.placements[end] = prop_placement(course.prop, &then);
     }
     return course;

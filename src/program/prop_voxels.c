@@ -69,7 +69,7 @@ void prop_voxels_pack_pose(const Prop *prop, const Moment *moment, const uint32_
     uint32_t *samples = words + 4 * LS_VOXEL_POSE_SAMPLES;
     samples[0] = places[0];
     samples[1] = places[1];
-    samples[2] = pack_float(prop_blend(prop, moment).share);
+    samples[2] = pack_float(prop_mix(prop, moment).share);
     samples[3] = pack_float(prop->half_step);
     Moment placed = *moment;
     placed.before_jumps |= prop->skips_jumps && moment_ends_step(moment);

@@ -97,7 +97,7 @@ const Prop *props_find(const Props *props, const ClipInput *input) {
     return prop;
 }
 
-SampleMix prop_blend(const Prop *prop, const Moment *moment) {
+SampleMix prop_mix(const Prop *prop, const Moment *moment) {
     const Clip *clip = prop->input->clip;
     double frame = prop->mirrors_time && moment->frame < prop->first_frame
                        ? 2 * prop->first_frame - moment->frame
@@ -157,18 +157,18 @@ void prop_pack_pose(const Prop *prop, const Moment *moment, const uint32_t slots
         prop_voxels_pack_pose(prop, moment, places, words);
         return;
     }
-    SampleMix blend = prop_blend(prop, moment);
-    const ClipSample *sample = clip_sample(prop->input->clip, blend.samples[0]);
+    SampleMix mix = prop_mix(prop, moment);
+    const ClipSample *sample = clip_sample(prop->input->clip, mix.samples[0]);
     uint32_t *vertices = words + 4 * LS_POSE_VERTICES, *faces = words + 4 * LS_POSE_FACES;
     for (int i = 0; i < 2; i++) {
         vertices[i] = place_of(prop, PROP_VERTICES, slots[i]);
         faces[2 + i] = place_of(prop, PROP_NODES, slots[i]);
     }
-    vertices[2] = pack_float(blend.share);
+    vertices[2] = pack_float(mix.share);
     vertices[3] = (uint32_t)sample->topology;
     faces[0] = place_of(prop, PROP_FACES, slots[0]);
     faces[1] = (uint32_t)(prop->of_lines ? sample->line_count : sample->triangle_count);
     pack_placement(prop, *moment, words);
     if (prop->shape)
-        words[4 * LS_POSE_HELD] = awaits_jump(prop->input->clip, blend.samples[0], moment);
+        words[4 * LS_POSE_HELD] = awaits_jump(prop->input->clip, mix.samples[0], moment);
 }

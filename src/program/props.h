@@ -66,7 +66,7 @@ typedef struct SampleMix {
     double share; /* of the second */
 } SampleMix;
 
-SampleMix prop_blend(const Prop *prop, const Moment *moment);
+SampleMix prop_mix(const Prop *prop, const Moment *moment);
 
 /* Takes a point of the file to `center` plus each of its coordinates times an axis. */
 typedef struct Placement {

@@ -118,7 +118,6 @@ Resources resources_list(const Program *program, const Schedule *schedule) {
                 [RESOURCE_BIRTHS] = {"births", RESOURCE_STORAGE, LIFETIME_STEP,
                                      births * WORD_BYTES},
             },
-        .count = RESOURCE_COUNT,
     };
     add_pull_resources(program, schedule, resources.items);
     add_prop_resources(&program->props, resources.items);
@@ -128,8 +127,7 @@ Resources resources_list(const Program *program, const Schedule *schedule) {
 
 uint64_t resources_row_bytes(const Resources *resources, uint64_t rows, uint64_t capacity) {
     uint64_t bytes = 0;
-    for (const Resource *each = resources->items; each < resources->items + resources->count;
-         each++)
+    for (const Resource *each = resources->items; each < resources->items + RESOURCE_COUNT; each++)
         if (resource_has_rows(each))
             bytes += each->bytes * (each->kind == RESOURCE_ONE_SLICE ? size_min(rows, capacity)
                                                                      : rows + each->extra_rows);
@@ -203,7 +201,7 @@ Bindings resources_bind(const Resources *resources, const Schedule *schedule, co
     }
     bind_for_grid(&bindings, pass);
     bind_for_pulls(&bindings, resources, pass);
-    for (uint32_t id = RESOURCE_SOURCES; pass->kind == PASS_BIRTH && id < resources->count; id++)
+    for (uint32_t id = RESOURCE_SOURCES; pass->kind == PASS_BIRTH && id < RESOURCE_COUNT; id++)
         bind(&bindings, id, OWN_SLICE, false);
     return bindings;
 }

@@ -77,7 +77,6 @@ enum {
 
 typedef struct Resources {
     Resource items[RESOURCE_COUNT];
-    uint32_t count;
 } Resources;
 
 Resources resources_list(const Program *program, const Schedule *schedule);

@@ -301,7 +301,7 @@ static void pack_low_parts(const Scene *scene, const Source *source, double step
 }
 
 static bool opens_run(const Timeline *time, const Source *source) {
-    int64_t first_step = births_step_at_frame(time, (int64_t)time->start - time->preroll);
+    int64_t first_step = births_first_step(time);
     return source->rate <= 0 && births_before(time, source, first_step) > 0;
 }
 

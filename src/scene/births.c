@@ -56,7 +56,7 @@ uint64_t births_peak_rows(const Scene *scene, bool lives_are_fixed) {
     uint64_t rows = 0;
     for (size_t i = 0; i < scene->source_count; i++) {
         const Source *source = &scene->sources[i];
-        uint64_t peak = births_before(time, source, births_step_at_frame(time, time->end));
+        uint64_t peak = births_before(time, source, births_end_step(time));
         if (source->rate > 0 && lives_are_fixed) {
             /* The dead keep their rows until the frame ends. */
             double steps = value_greatest(&source->life) / time->dt + time->substeps + 1;

@@ -12,6 +12,16 @@ static inline int64_t births_step_at_frame(const Timeline *time, int64_t frame) 
     return (frame - time->start) * time->substeps;
 }
 
+/* The first step of the preroll. */
+static inline int64_t births_first_step(const Timeline *time) {
+    return births_step_at_frame(time, (int64_t)time->start - time->preroll);
+}
+
+/* The step that would leave the last frame. */
+static inline int64_t births_end_step(const Timeline *time) {
+    return births_step_at_frame(time, time->end);
+}
+
 /* Snaps to a step boundary that only rounding missed, so that "12f" is on frame 12. */
 double births_steps_at(const Timeline *time, double seconds);
 

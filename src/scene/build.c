@@ -101,8 +101,7 @@ static void finish_scene(Reader *reader, const Node *node, void *record, bool so
     spawn_check(reader, node);
     if (!reader->time_known)
         return;
-    uint64_t births =
-        births_total_before(scene, births_step_at_frame(&scene->time, scene->time.end));
+    uint64_t births = births_total_before(scene, births_end_step(&scene->time));
     if (births > SCENE_MAX_BIRTHS)
         reader_mistake(reader, &particles,
                        "%" PRIu64 " births are more than the limit of %d, as ids are 32-bit",

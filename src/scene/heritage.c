@@ -96,7 +96,7 @@ static double frame_at(const Timeline *time, double steps) {
 }
 
 static void find_frames(const Timeline *time, const Source *source, GeometryUse *use) {
-    uint64_t births = births_before(time, source, births_step_at_frame(time, time->end));
+    uint64_t births = births_before(time, source, births_end_step(time));
     if (births == 0)
         return;
     double last = births_instant(time, source, births - 1);

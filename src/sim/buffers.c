@@ -39,7 +39,7 @@ static Status fill_sources(const Buffers *buffers, Error *error) {
 Status buffers_init(Buffers *buffers, Error *error) {
     const Resources *resources = &buffers->plan->resources;
     buffers->capacity = 1;
-    for (uint32_t id = 0; id < resources->count; id++) {
+    for (uint32_t id = 0; id < RESOURCE_COUNT; id++) {
         if (resource_has_rows(&resources->items[id]) || resources->items[id].bytes == 0)
             continue;
         TRY(grow(buffers->gpu, &buffers->lists[id], 1, resources->items[id].bytes, error));
@@ -61,7 +61,7 @@ Status buffers_resize(Buffers *buffers, uint32_t resource, uint64_t bytes, Error
 
 void buffers_drop_temporary(Buffers *buffers) {
     const Resources *resources = &buffers->plan->resources;
-    for (uint32_t id = 0; id < resources->count; id++)
+    for (uint32_t id = 0; id < RESOURCE_COUNT; id++)
         if (resource_has_rows(&resources->items[id]) &&
             resources->items[id].lifetime != LIFETIME_RUN)
             shrink(buffers->gpu, &buffers->lists[id], 0);
@@ -69,7 +69,7 @@ void buffers_drop_temporary(Buffers *buffers) {
 
 void buffers_trim(Buffers *buffers, uint64_t rows) {
     const Resources *resources = &buffers->plan->resources;
-    for (uint32_t id = 0; id < resources->count; id++)
+    for (uint32_t id = 0; id < RESOURCE_COUNT; id++)
         if (resources->items[id].kind == RESOURCE_SLICED)
             shrink(buffers->gpu, &buffers->lists[id], size_divide_up(rows, buffers->capacity) + 1);
 }
@@ -106,7 +106,7 @@ static Status reserve_whole(Buffers *buffers, uint64_t rows, Error *error) {
     const Resources *resources = &buffers->plan->resources;
     const GpuInfo *device = gpu_info(buffers->gpu);
     rows = size_max(rows, buffers->whole_rows);
-    for (uint32_t id = 0; id < resources->count && rows > 0; id++) {
+    for (uint32_t id = 0; id < RESOURCE_COUNT && rows > 0; id++) {
         const Resource *resource = &resources->items[id];
         if (resource->kind != RESOURCE_WHOLE || resource->bytes == 0)
             continue;
@@ -125,7 +125,7 @@ static uint64_t bytes_for(const Resources *resources, uint64_t rows, uint32_t ca
 
 static uint64_t most_whole_rows(const Resources *resources, const GpuInfo *device) {
     uint64_t most = UINT64_MAX;
-    for (const Resource *each = resources->items; each < resources->items + resources->count;
+    for (const Resource *each = resources->items; each < resources->items + RESOURCE_COUNT;
          each++) {
         if (each->kind != RESOURCE_WHOLE || each->bytes == 0)
             continue;
@@ -171,7 +171,7 @@ Status buffers_reserve(Buffers *buffers, uint64_t rows, Error *error) {
                            error));
     if (capacity != buffers->capacity)
         TRY(widen(buffers, capacity, error));
-    for (uint32_t id = 0; id < resources->count; id++) {
+    for (uint32_t id = 0; id < RESOURCE_COUNT; id++) {
         const Resource *resource = &resources->items[id];
         size_t count = resource->kind == RESOURCE_SLICED ? slices : size_min(slices, 1);
         if (resource->kind < RESOURCE_WHOLE && resource->bytes > 0)

@@ -73,13 +73,13 @@ static bool add_step(const Feeder *feeder, const Prop *prop, const Timeline *tim
         if (!(feeder->engine->program->stages.moments >> which & 1))
             continue;
         Moment moment = timeline_moment(time, step, (double)step + 0.5 * which);
-        SampleMix blend = prop_blend(prop, &moment);
+        SampleMix mix = prop_mix(prop, &moment);
         for (int i = 0; i < 2; i++) {
-            if (find(needs->samples, needs->count, blend.samples[i]) < needs->count)
+            if (find(needs->samples, needs->count, mix.samples[i]) < needs->count)
                 continue;
             if (needs->count == prop->slots)
                 return false;
-            needs->samples[needs->count++] = blend.samples[i];
+            needs->samples[needs->count++] = mix.samples[i];
         }
     }
     return true;
@@ -161,7 +161,7 @@ static Status send_lacking(Feeder *feeder, Feed *feed, const Needs *needs, bool 
 /* The first sample that the steps from `step` on lack, looking no further than two frames. */
 static size_t find_next(const Feeder *feeder, const Feed *feed, const Timeline *time,
                         int64_t step) {
-    int64_t end = births_step_at_frame(time, time->end), reach = 2 * (int64_t)time->substeps;
+    int64_t end = births_end_step(time), reach = 2 * (int64_t)time->substeps;
     for (end = end < step + reach ? end : step + reach; step < end; step++) {
         Needs needs = {0};
         add_step(feeder, feed->prop, time, step, &needs);
@@ -199,9 +199,9 @@ Status feeder_send(Feeder *feeder, const Timeline *time, int64_t first, uint32_t
 
 void feeder_pack_poses(const Feeder *feeder, const Moment *moment, uint32_t *words) {
     for (const Feed *feed = feeder->feeds; feed < feeder->feeds + feeder->count; feed++) {
-        SampleMix blend = prop_blend(feed->prop, moment);
-        const uint32_t slots[] = {find(feed->held, feed->prop->slots, blend.samples[0]),
-                                  find(feed->held, feed->prop->slots, blend.samples[1])};
+        SampleMix mix = prop_mix(feed->prop, moment);
+        const uint32_t slots[] = {find(feed->held, feed->prop->slots, mix.samples[0]),
+                                  find(feed->held, feed->prop->slots, mix.samples[1])};
         prop_pack_pose(feed->prop, moment, slots, words + 4 * feed->prop->pose_at);
     }
 }

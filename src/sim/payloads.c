@@ -161,7 +161,7 @@ void payloads_add(Payloads *payloads, const Source *source, uint64_t first_place
 
 static void start_stocking(Payloads *payloads) {
     const Scene *scene = payloads->scene;
-    int64_t last_step = births_step_at_frame(&scene->time, scene->time.end);
+    int64_t last_step = births_end_step(&scene->time);
     for (size_t i = 0; i < scene->source_count; i++) {
         const Source *source = &scene->sources[i];
         PayloadStock *stock = &payloads->stocks[i];

@@ -179,7 +179,7 @@ static void choose_births(const Program *program, const GpuInfo *device, ShaderO
 static uint64_t most_slice_rows(const Program *program, const Resources *resources,
                                 uint64_t binding_bytes, uint64_t gpu_bytes) {
     uint64_t widest = sizeof(uint32_t);
-    for (uint32_t i = 0; i < resources->count; i++)
+    for (uint32_t i = 0; i < RESOURCE_COUNT; i++)
         if (resources->items[i].kind < RESOURCE_WHOLE)
             widest = size_max(widest, resources->items[i].bytes);
     bool grows = program->features.late_births || program->features.deaths;
@@ -216,11 +216,12 @@ static uint32_t choose_capacity(const Program *program, const GpuInfo *device,
 static void choose_coupling(const Program *program, const GpuInfo *device, const Plan *plan,
                             ShaderOptions *options) {
     const GpuLimits *limits = &device->limits;
-    uint64_t bindable = size_min(limits->storage_buffers, MAX_BINDINGS - 1) -
-                        MAX_OWN_STORAGE_BINDINGS - (pulls_any(program) ? MAX_PULL_BINDINGS : 0) -
-                        (program->features.grids ? MAX_GRID_BINDINGS : 0) -
-                        (program->features.spawns ? MAX_EVENT_BINDINGS : 0) -
-                        (program->props.count > 0 ? PROP_ARRAY_COUNT : 0);
+    uint64_t taken = MAX_OWN_STORAGE_BINDINGS + (pulls_any(program) ? MAX_PULL_BINDINGS : 0) +
+                     (program->features.grids ? MAX_GRID_BINDINGS : 0) +
+                     (program->features.spawns ? MAX_EVENT_BINDINGS : 0) +
+                     (program->props.count > 0 ? PROP_ARRAY_COUNT : 0);
+    uint64_t bindings = size_min(limits->storage_buffers, MAX_BINDINGS - 1);
+    uint64_t bindable = bindings > taken ? bindings - taken : 0;
     uint64_t slices = size_divide_up(plan->peak_rows, plan->capacity);
     if (program->features.spawns && !program->features.grids)
         slices = size_max(slices, SPAWNED_SLICES);
@@ -272,7 +273,7 @@ static Status check_resources(const Program *program, const GpuInfo *device, con
                               Error *error) {
     if (program->props.count > 0)
         TRY(check_voxels(program, device, error));
-    for (uint32_t i = RESOURCE_POINTS; i < plan->resources.count; i++) {
+    for (uint32_t i = RESOURCE_POINTS; i < RESOURCE_COUNT; i++) {
         const Resource *resource = &plan->resources.items[i];
         if (resource->bytes > device->limits.storage_bytes)
             return error_set(

@@ -47,7 +47,7 @@ Status probe_create(Stepper *run, Probe **created, Error *error) {
     engine->parallel = run->engine->parallel;
     engine->has_field_tree = run->engine->has_field_tree;
     engine->buffers = (Buffers){engine->gpu, engine->program, &engine->plan, .capacity = 1};
-    for (uint32_t id = 0; id < engine->plan.resources.count; id++)
+    for (uint32_t id = 0; id < RESOURCE_COUNT; id++)
         if (is_borrowed(probe, id))
             engine->buffers.lists[id] = run->engine->buffers.lists[id];
     probe->emitter.engine = engine;
@@ -57,7 +57,7 @@ Status probe_create(Stepper *run, Probe **created, Error *error) {
 void probe_destroy(Probe *probe) {
     if (!probe)
         return;
-    for (uint32_t id = 0; id < probe->engine.plan.resources.count; id++)
+    for (uint32_t id = 0; id < RESOURCE_COUNT; id++)
         if (is_borrowed(probe, id))
             probe->engine.buffers.lists[id] = (BufferList){0};
     buffers_release(&probe->engine.buffers);

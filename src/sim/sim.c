@@ -315,7 +315,7 @@ SimTotals sim_totals(Sim *sim) {
 SimEstimate sim_estimate(const Program *program, uint32_t shard_count) {
     const Timeline *time = &program->scene->time;
     uint32_t shards = shard_count > 0 ? shard_count : 1;
-    uint64_t births = births_total_before(program->scene, births_step_at_frame(time, time->end));
+    uint64_t births = births_total_before(program->scene, births_end_step(time));
     uint64_t rows = plan_foreseen_rows(program, shards);
     return (SimEstimate){.births = size_divide_up(births, shards),
                          .peak_rows = rows,

@@ -83,7 +83,7 @@ static Status check_births(Spawner *spawner, Error *error) {
         if (source_spawns(&scene->sources[i]))
             births += (uint64_t)*tally++ * scene->sources[i].spawn.count;
     TRY(rows_check_limit(engine, births, engine->state.frame + 1, error));
-    int64_t end = births_step_at_frame(&scene->time, scene->time.end);
+    int64_t end = births_end_step(&scene->time);
     uint64_t scheduled =
         births_total_before(scene, end) -
         births_total_before(scene, births_step_at_frame(&scene->time, engine->state.frame));

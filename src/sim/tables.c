@@ -33,7 +33,7 @@ static void upload(const Engine *engine, ResourceId resource, const uint32_t *wo
 Status tables_send_attractors_meshes(Tables *tables, Error *error) {
     const Scene *scene = tables->engine->program->scene;
     const Timeline *time = &scene->time;
-    int64_t first = births_step_at_frame(time, (int64_t)time->start - time->preroll);
+    int64_t first = births_first_step(time);
     for (size_t i = 0; i < scene->attractor_group_count; i++)
         if (scene->attractor_groups[i].shape.input.clip)
             return feeder_send(tables->feeder, time, first - 1, 1, error);

@@ -1,4 +1,4 @@
-#include "base/place.h"
+#include "base/absolute.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -17,7 +17,7 @@ static const char *logical_directory(void) {
     return same ? name : NULL;
 }
 
-Status place_absolute(const char *path, Text *absolute, Error *error) {
+Status absolute_path(const char *path, Text *absolute, Error *error) {
     if (path[0] == '/') {
         text_append(absolute, path);
         return text_check(absolute, error);
@@ -31,7 +31,7 @@ Status place_absolute(const char *path, Text *absolute, Error *error) {
     return text_check(absolute, error);
 }
 
-Status place_of_program(Text *absolute, Error *error) {
+Status absolute_program(Text *absolute, Error *error) {
     char path[PATH_MAX];
     ssize_t length = readlink("/proc/self/exe", path, sizeof path);
     if (length < 0)

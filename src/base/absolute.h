@@ -4,7 +4,7 @@
 #include "base/text.h"
 
 /* Appends `path` as seen from the root. Links stay as they are spelled, and it need not exist. */
-Status place_absolute(const char *path, Text *absolute, Error *error);
+Status absolute_path(const char *path, Text *absolute, Error *error);
 
 /* Appends the absolute path of the running program. */
-Status place_of_program(Text *absolute, Error *error);
+Status absolute_program(Text *absolute, Error *error);
