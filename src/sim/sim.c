@@ -93,10 +93,24 @@ static Status compile_exact(Sim *sim, Error *error) {
     return status;
 }
 
+/* So that a scene which cannot even begin does not first wait for its shaders. */
+static Status check_opening_room(const Engine *engine, Error *error) {
+    const Scene *scene = engine->program->scene;
+    const Plan *plan = &engine->plan;
+    uint64_t births = births_total_before(scene, births_first_step(&scene->time));
+    uint64_t rows = size_min(births / engine->shard_count, plan->peak_rows);
+    if (rows < plan->capacity)
+        return STATUS_OK;
+    return buffers_check_room(engine->program, plan, gpu_info(engine->gpu), rows, plan->capacity,
+                              error);
+}
+
 static Status set_up(Sim *sim, Error *error) {
     Engine *engine = &sim->engine;
     TRY(make_plan(sim, sim->options.origin.columns ? sim->options.origin.state.fallbacks : 0,
                   error));
+    if (!sim->options.origin.columns)
+        TRY(check_opening_room(engine, error));
     bool exact = engine->program->scene->math == MATH_EXACT;
     TRY(exact ? compile_exact(sim, error) : compile(sim, error));
     TRY(parallel_create(engine->gpu, &engine->parallel, error));

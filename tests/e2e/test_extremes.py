@@ -99,7 +99,10 @@ def test_more_particles_than_memory_are_refused_at_once(lodestone):
     wide = {f"a{i}": {"type": "vec4"} for i in range(32)}
     output = {"attributes": ["P", *wide]}
     lodestone.write("s.json", scene(2_000_000_000, [], attributes=wide, output=output))
-    assert "split them into shards" in lodestone("run", "s.json", code=3).stderr
+    cache = lodestone.folder / "cache"
+    done = lodestone("run", "s.json", code=3, env={"LODESTONE_CACHE_DIR": str(cache)})
+    assert "split them into shards" in done.stderr
+    assert not list(cache.glob("*.exact"))
 
 
 NEIGHBOURLY = """
