@@ -31,6 +31,9 @@ add_project_arguments(
 )
 
 sanitizer_sources = get_option('b_sanitize') == 'none' ? [] : files('tests/support/sanitizers.c')
+if get_option('b_sanitize').contains('address') and cc.get_id() == 'gcc'
+  sanitizer_sources += files('tests/support/driver_heap.c')
+endif
 
 # In a wheel, the program, the library and the modules all lie in the package's folder.
 if get_option('python')
