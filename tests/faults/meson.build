@@ -19,3 +19,5 @@ executable(
   link_args: wrap_arguments,
   dependencies: library_dependency,
 )
+
+executable('mistake', 'mistake.c', dependencies: library_dependency)
