@@ -15,7 +15,9 @@
 #include <string.h>
 #include <sys/mman.h>
 
-/* Much of this runs before ASan is ready, and all of it must be quick. */
+/* Much of this runs before ASan is ready. ASan must be reached by tail calls, which take -O2: the
+ * leak check goes by who called it, to pass over the dynamic linker's blocks. */
+#pragma GCC optimize("O2")
 #define PLAIN __attribute__((no_sanitize("address", "undefined")))
 #define CALLER __builtin_return_address(0)
 
