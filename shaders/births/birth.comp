@@ -5,15 +5,15 @@ uint ls_source;  // where its source's record is
 uint ls_payload; // where the words that the host sent for this particle are
 
 uint ls_draw_word(uint at, uint mode, uint component, bool whole) {
-    uint lower = ls_sources[at + LS_PARAMETER_LOWER + component];
+    uint lower = ls_sources(at + LS_PARAMETER_LOWER + component);
     if (mode == LS_MODE_PAYLOAD)
-        return ls_births[ls_payload + ls_sources[at + LS_PARAMETER_LOWER] + component];
+        return ls_births(ls_payload + ls_sources(at + LS_PARAMETER_LOWER) + component);
     if (mode == LS_MODE_POSITION)
         return ls_words(LS_THIS.P)[component];
     if (mode == LS_MODE_CONSTANT)
         return lower;
-    uint upper = ls_sources[at + LS_PARAMETER_UPPER + component];
-    uint stream = ls_sources[at + LS_PARAMETER_STREAM] + (mode == LS_MODE_GRADIENT ? 0u : component);
+    uint upper = ls_sources(at + LS_PARAMETER_UPPER + component);
+    uint stream = ls_sources(at + LS_PARAMETER_STREAM) + (mode == LS_MODE_GRADIENT ? 0u : component);
     uint hash = ls_hash(ls_key, stream);
     if (whole) { // both ends included
         uint choices = upper - lower + 1u, choice, fraction;
@@ -26,7 +26,7 @@ uint ls_draw_word(uint at, uint mode, uint component, bool whole) {
 
 uvec4 ls_draw_parameter(uint parameter, uint components, bool whole) {
     uint at = ls_source + LS_SOURCE_PARAMETERS + parameter * LS_PARAMETER_WORDS;
-    uint mode = ls_sources[at + LS_PARAMETER_MODE];
+    uint mode = ls_sources(at + LS_PARAMETER_MODE);
     uvec4 words = uvec4(0u);
     [[unroll]] for (uint i = 0u; i < components; i++)
         words[i] = ls_draw_word(at, mode, i, whole);
@@ -86,7 +86,7 @@ vec3 ls_orbit_velocity(vec3 offset, vec3 axis) {
 
 // The parts of a shape that move are sent with each birth, as they were then.
 vec3 ls_geometry(uint part) {
-    uint moving = ls_sources[ls_source + LS_SOURCE_MOVES], bit = 1u << part;
+    uint moving = ls_sources(ls_source + LS_SOURCE_MOVES), bit = 1u << part;
     if ((LS_MOVING_GEOMETRY & bit) != 0u && (moving & bit) != 0u)
         return LS_VEC3_AT(ls_births, ls_payload + 3u * uint(bitCount(moving & (bit - 1u))));
     return LS_VEC3_AT(ls_sources, ls_source + LS_SOURCE_GEOMETRY + 3u * part);
@@ -94,7 +94,7 @@ vec3 ls_geometry(uint part) {
 
 uvec4 ls_shape_words(uint first) {
     uint at = ls_source + LS_SOURCE_SHAPE + first;
-    return uvec4(LS_UVEC3_AT(ls_sources, at), ls_sources[at + 3u]);
+    return uvec4(LS_UVEC3_AT(ls_sources, at), ls_sources(at + 3u));
 }
 
 // What the shape gives a newborn.
@@ -107,7 +107,7 @@ struct LsCradle {
 };
 
 bool ls_opens_run() {
-    return ls_sources[ls_source + LS_SOURCE_OPENS_RUN] != 0u;
+    return ls_sources(ls_source + LS_SOURCE_OPENS_RUN) != 0u;
 }
 
 // `share` of the step has passed.
@@ -212,7 +212,7 @@ vec3 ls_initial_velocity(vec3 offset, LsCradle cradle) {
     ls_add(velocity, ls_within_cone(cradle.axis) * ls_number(LS_PARAMETER_SPEED));
 #endif
 #if LS_VIRIAL
-    float depth = ls_raw_float(ls_sources[ls_source + LS_SOURCE_DEPTH]);
+    float depth = ls_raw_float(ls_sources(ls_source + LS_SOURCE_DEPTH));
     if (depth > 0.0)
         ls_add(velocity, ls_virial_velocity(offset, ls_geometry(LS_GEOMETRY_RADII).x, depth));
 #endif
@@ -249,7 +249,7 @@ void ls_place_and_launch(uint row, float share) {
     LS_THIS.field = ls_##type(ls_draw_parameter(parameter, components, whole));
     LS_DRAWN(LS_DRAW)
 #define LS_INHERIT(field, bit, function)                                                            \
-    if ((ls_sources[ls_source + LS_SOURCE_INHERITS] & bit) != 0u)                                   \
+    if ((ls_sources(ls_source + LS_SOURCE_INHERITS) & bit) != 0u)                                   \
         function(LS_THIS.field, cradle.shape, cradle.there);
     LS_INHERITED(LS_INHERIT)
 #if LS_SOME_SHAPE(LS_SHAPE_COLORED)
@@ -267,7 +267,7 @@ void ls_place_and_launch(uint row, float share) {
 #if LS_SPAWNS
     if (ls_event != LS_NONE) {
         LS_THIS.v = ls_off_surface(LS_THIS.v);
-        ls_take_after_parent(LS_THIS, ls_sources[ls_source + LS_SOURCE_BEQUESTS]);
+        ls_take_after_parent(LS_THIS, ls_sources(ls_source + LS_SOURCE_BEQUESTS));
     }
 #endif
 #if LS_EXTENDED
@@ -279,22 +279,22 @@ void ls_place_and_launch(uint row, float share) {
 float ls_birth_lag(uint run) {
 #if LS_SPAWNS
     if (ls_event != LS_NONE)
-        return ls_births[run + LS_RUN_AT_END] != 0u ? 0.0 : ls_event_vector(LS_EVENT_PLACE).w * ls_dt();
+        return ls_births(run + LS_RUN_AT_END) != 0u ? 0.0 : ls_event_vector(LS_EVENT_PLACE).w * ls_dt();
 #endif
-    uint instant = LS_KEYED_RATES == 1 ? ls_sources[ls_source + LS_SOURCE_INSTANT] : 0u;
+    uint instant = LS_KEYED_RATES == 1 ? ls_sources(ls_source + LS_SOURCE_INSTANT) : 0u;
     if (instant != 0u) { // a step, and a share of it
-        float steps = float(int(ls_births[ls_payload + instant - 1u] - ls_births[run + LS_RUN_STEP]));
-        return clamp(steps + ls_raw_float(ls_births[ls_payload + instant]), 0.0, 1.0) * ls_dt();
+        float steps = float(int(ls_births(ls_payload + instant - 1u) - ls_births(run + LS_RUN_STEP)));
+        return clamp(steps + ls_raw_float(ls_births(ls_payload + instant)), 0.0, 1.0) * ls_dt();
     }
-    float later = float(ls_place - ls_births[run + LS_RUN_LAG_PLACE]) *
-                  ls_raw_float(ls_births[run + LS_RUN_INTERVAL]);
-    return min(ls_raw_float(ls_births[run + LS_RUN_LAG]) + later, ls_dt());
+    float later = float(ls_place - ls_births(run + LS_RUN_LAG_PLACE)) *
+                  ls_raw_float(ls_births(run + LS_RUN_INTERVAL));
+    return min(ls_raw_float(ls_births(run + LS_RUN_LAG)) + later, ls_dt());
 }
 
 #if LS_ORIENTS
 void ls_start_turning(inout LsParticle particle) {
     uint at = ls_source + LS_SOURCE_TURNING;
-    particle.turning = ls_vec4(uvec4(LS_UVEC3_AT(ls_sources, at), ls_sources[at + 3u]));
+    particle.turning = ls_vec4(uvec4(LS_UVEC3_AT(ls_sources, at), ls_sources(at + 3u)));
     ls_align(particle, particle.v);
     if (particle.turning.w != LS_TURNING_TUMBLES)
         return;
@@ -314,7 +314,7 @@ void ls_run_kernels(uint row, uint run) {
 #define LS_RUN_BIRTH_KERNEL(kernel, scope_at)                                                       \
     if (scope_at == 0u ? LS_THIS.group != 0u : ls_is_in_scope(LS_THIS.group, scope_at)) {           \
         ls_enter_kernel(LS_THIS, row);                                                              \
-        ls_rows = ls_births[run + LS_RUN_ROWS];                                                     \
+        ls_rows = ls_births(run + LS_RUN_ROWS);                                                     \
         kernel();                                                                                   \
         killed = killed || ls_killed;                                                               \
         LS_IN_FLOATS(LS_THIS = ls_self;)                                                            \
@@ -327,9 +327,9 @@ void ls_run_kernels(uint row, uint run) {
 #endif
 
 void ls_set_identity(inout LsParticle particle, uint run) {
-    particle.source = int(ls_sources[ls_source + LS_SOURCE_INDEX]);
-    particle.group = ls_sources[ls_source + LS_SOURCE_GROUP];
-    particle.birth_step = int(ls_births[run + LS_RUN_STEP]);
+    particle.source = int(ls_sources(ls_source + LS_SOURCE_INDEX));
+    particle.group = ls_sources(ls_source + LS_SOURCE_GROUP);
+    particle.birth_step = int(ls_births(run + LS_RUN_STEP));
     particle.birth_lag = ls_birth_lag(run);
 #if LS_SPAWNS
     if (ls_event != LS_NONE && particle.birth_lag >= ls_dt()) { // it starts with the next, as a burst would
@@ -348,32 +348,42 @@ void ls_start_life(inout LsParticle particle) {
         particle.release = 0.0;
     }
     particle.motion = particle.v;
-    particle.ramps = ls_sources[ls_source + LS_SOURCE_RAMPS];
-    particle.passive = ls_sources[ls_source + LS_SOURCE_PASSIVE];
+    particle.ramps = ls_sources(ls_source + LS_SOURCE_RAMPS);
+    particle.passive = ls_sources(ls_source + LS_SOURCE_PASSIVE);
     particle.birth_Cd = particle.Cd;
     particle.birth_pscale = particle.pscale;
     ls_apply_ramps(particle);
 }
 
-LS_DEFINE_SEARCH(ls_find_run, ls_births, LS_RUN_WORDS)
+// The last of the runs that begins at or before `row`.
+uint ls_find_run(uint count, uint row) {
+    uint low = 0u;
+    while (count > 1u) {
+        uint lower_half = count >> 1;
+        if (ls_births((low + lower_half) * LS_RUN_WORDS + LS_RUN_ROW) <= row)
+            low += lower_half;
+        count -= lower_half;
+    }
+    return low * LS_RUN_WORDS;
+}
 
 void ls_give_birth(uint row) {
-    uint run = ls_find_run(0u, LS_HIDDEN(ls_push.run_count), row);
-    uint nth = row - ls_births[run + LS_RUN_ROW];
-    ls_source = ls_births[run + LS_RUN_SOURCE];
-    ls_place = ls_births[run + LS_RUN_PLACE] + nth * ls_push.shard_count;
-    ls_key = ls_hash(ls_sources[ls_source + LS_SOURCE_SHAPE + LS_SHAPE_KEY], ls_place);
-    ls_payload = ls_births[run + LS_RUN_PAYLOAD] + nth * ls_sources[ls_source + LS_SOURCE_PAYLOAD_WORDS];
-    ls_table_step = ls_births[run + LS_RUN_TABLE_STEP];
+    uint run = ls_find_run(LS_HIDDEN(ls_push.run_count), row);
+    uint nth = row - ls_births(run + LS_RUN_ROW);
+    ls_source = ls_births(run + LS_RUN_SOURCE);
+    ls_place = ls_births(run + LS_RUN_PLACE) + nth * ls_push.shard_count;
+    ls_key = ls_hash(ls_sources(ls_source + LS_SOURCE_SHAPE + LS_SHAPE_KEY), ls_place);
+    ls_payload = ls_births(run + LS_RUN_PAYLOAD) + nth * ls_sources(ls_source + LS_SOURCE_PAYLOAD_WORDS);
+    ls_table_step = ls_births(run + LS_RUN_TABLE_STEP);
 #if LS_SPAWNS
-    if (ls_sources[ls_source + LS_SOURCE_CHILDREN] > 0u)
-        ls_find_event(ls_births[run + LS_RUN_EVENT], ls_sources[ls_source + LS_SOURCE_CHILDREN],
-                      ls_sources[ls_source + LS_SOURCE_SHAPE + LS_SHAPE_KEY]);
+    if (ls_sources(ls_source + LS_SOURCE_CHILDREN) > 0u)
+        ls_find_event(ls_births(run + LS_RUN_EVENT), ls_sources(ls_source + LS_SOURCE_CHILDREN),
+                      ls_sources(ls_source + LS_SOURCE_SHAPE + LS_SHAPE_KEY));
 #endif
 
     LS_THIS = ls_default_particle();
-    LS_THIS.id = int(ls_births[run + LS_RUN_ID] + nth * ls_push.shard_count);
-    ls_place_and_launch(row, ls_births[run + LS_RUN_AT_END] != 0u ? 1.0 : ls_birth_lag(run) / ls_dt());
+    LS_THIS.id = int(ls_births(run + LS_RUN_ID) + nth * ls_push.shard_count);
+    ls_place_and_launch(row, ls_births(run + LS_RUN_AT_END) != 0u ? 1.0 : ls_birth_lag(run) / ls_dt());
     ls_set_identity(LS_THIS, run);
 #if LS_ORIENTS
     ls_start_turning(LS_THIS);

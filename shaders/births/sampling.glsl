@@ -17,21 +17,8 @@ struct LsShape {
 #define LS_SOME_SHAPE(flag) ((LS_SHAPES_USE & (flag)) != 0)
 #define LS_SHAPE_IS(shape, flag) (LS_SOME_SHAPE(flag) && (shape.flags & (flag)) != 0u)
 
-#define LS_UVEC3_AT(array, at) uvec3(array[at], array[(at) + 1u], array[(at) + 2u])
+#define LS_UVEC3_AT(array, at) uvec3(array(at), array((at) + 1u), array((at) + 2u))
 #define LS_VEC3_AT(array, at) ls_vec3(uvec4(LS_UVEC3_AT(array, at), 0u))
-
-// Defines a function that finds the last of `count` records whose first word is at most `value`.
-#define LS_DEFINE_SEARCH(name, array, record_words)                                                \
-    uint name(uint records, uint count, uint value) {                                              \
-        uint low = 0u;                                                                             \
-        while (count > 1u) {                                                                       \
-            uint lower_half = count >> 1;                                                          \
-            if (array[records + (low + lower_half) * record_words] <= value)                       \
-                low += lower_half;                                                                 \
-            count -= lower_half;                                                                   \
-        }                                                                                          \
-        return records + low * record_words;                                                       \
-    }
 
 // Streams from 0 belong to the shape, and from 8 to the direction of the velocity spread.
 float ls_draw(uint stream) {

@@ -29,15 +29,15 @@ uint ls_choose_voxels(uint pose_at, float share) {
     uvec4 end = ls_value_words(ls_moment_of(LS_END), pose_at + LS_VOXEL_POSE_SAMPLES);
     uvec4 pose = ls_draw(5u) < share ? end : start;
     uint chosen = ls_draw(6u) < ls_raw_float(pose.z) ? pose.y : pose.x;
-    return ls_vertices[chosen + LS_VOXELS_ROOT].x > 0u ? chosen : chosen == start.x ? end.y : start.x;
+    return ls_vertices(chosen + LS_VOXELS_ROOT).x > 0u ? chosen : chosen == start.x ? end.y : start.x;
 }
 
 // The sum of two uniform numbers spreads a voxel's points as trilinear filtering spreads its value.
 vec3 ls_shape_volume(LsShape shape) {
     uint at = shape.own.x;
-    uvec4 root = ls_vertices[at + LS_VOXELS_ROOT];
+    uvec4 root = ls_vertices(at + LS_VOXELS_ROOT);
     uint cells = root.y * LS_LEAF_VOXELS, chosen = ls_choose_by_share(at, cells + 3u, 4u, root.x, 0u);
-    uvec3 cell = ls_vertices[at + LS_VOXELS_DATA + cells / 4u + chosen].xyz;
+    uvec3 cell = ls_vertices(at + LS_VOXELS_DATA + cells / 4u + chosen).xyz;
     uint side = 1u << ((cell.x & LS_CELL_SIDE) | (cell.y & LS_CELL_SIDE) << 3);
     cell &= ~LS_CELL_SIDE;
     if (chosen < root.y) {
@@ -47,7 +47,7 @@ vec3 ls_shape_volume(LsShape shape) {
     }
     vec3 position = vec3(ivec3(cell)) + (ls_voxel_draws(2u) * float(int(side)) - ls_voxel_draws(5u));
     if ((root.w & LS_VOXELS_BOXED) != 0u) {
-        vec3 size = vec3(ivec3(ls_vertices[at + LS_VOXELS_SIZE].xyz));
+        vec3 size = vec3(ivec3(ls_vertices(at + LS_VOXELS_SIZE).xyz));
         position = size - abs(size - abs(position + 0.5)) - 0.5;
     }
     return ls_map_voxels(at, position) * shape.size;
@@ -56,7 +56,7 @@ vec3 ls_shape_volume(LsShape shape) {
 // It stands upright, and faces its axis. Lying flat, its right is +X.
 vec3 ls_shape_image(LsShape shape) {
     uint at = shape.own.x;
-    uvec2 size = ls_vertices[at + LS_VOXELS_SIZE].xy;
+    uvec2 size = ls_vertices(at + LS_VOXELS_SIZE).xy;
     uint row = ls_choose_by_share(at, 0u, 1u, size.y, 0u);
     uint column = ls_choose_by_share(at, size.y + row * size.x, 1u, size.x, 1u);
     if (LS_SHAPE_IS(shape, LS_SHAPE_COLORED)) {

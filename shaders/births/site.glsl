@@ -34,7 +34,7 @@ vec3 ls_own_vector(LsPose pose, uint place) {
 #if LS_SOME_SHAPE(LS_SHAPE_POSED)
     return ls_own_vertex(pose, place);
 #else
-    return ls_vec3(ls_vertices[pose.vertices.x + place]);
+    return ls_vec3(ls_vertices(pose.vertices.x + place));
 #endif
 }
 

@@ -59,7 +59,7 @@ void ls_sound_node(vec3 point, LsStretch stretch, uint link, inout uint waiting)
         mat2x3 box = ls_box_in_sample(stretch.start.nodes.x, link + child);
 #endif
         if (all(lessThanEqual(abs(box[0] - point).yz, box[1].yz)))
-            ls_raw_defer(waiting, uvec2(ls_nodes[stretch.start.nodes.x + link + child].w, 0u));
+            ls_raw_defer(waiting, uvec2(ls_nodes(stretch.start.nodes.x + link + child).w, 0u));
     }
 }
 
@@ -81,7 +81,7 @@ void ls_move_inside(inout LsSite site, LsShape shape, LsStretch stretch) {
             ls_sound_node(sounding.point, stretch, link, waiting);
         } else if (ls_leaf_count(link) > 0u) {
             ls_sound_triangle(sounding, stretch, shape.planes[LS_PLANE_REST],
-                              ls_faces[stretch.start.faces + (link & LS_LINK_PLACE)]);
+                              ls_faces(stretch.start.faces + (link & LS_LINK_PLACE)));
             if (ls_leaf_count(link) > 1u)
                 ls_raw_defer(waiting, uvec2(ls_rest_of_leaf(link), 0u));
         }

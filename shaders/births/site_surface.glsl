@@ -15,7 +15,7 @@ uint ls_find_triangle(uint shares, uint count, uint value) {
     uint low = 0u;
     while (count > 1u) {
         uint lower_half = count >> 1, middle = low + lower_half;
-        uvec4 four = ls_vertices[shares + (middle >> 2)];
+        uvec4 four = ls_vertices(shares + (middle >> 2));
         uvec2 two = (middle & 2u) == 0u ? four.xy : four.zw;
         if (((middle & 1u) == 0u ? two.x : two.y) <= value)
             low = middle;
@@ -43,9 +43,9 @@ vec2 ls_painted_weights(vec3 densities) {
 LsSite ls_choose_site(LsShape shape, LsStretch stretch) {
     uint vertices = ls_choose_sample(stretch);
     uint triangle = ls_find_triangle(vertices + shape.planes[LS_PLANE_SHARES], stretch.start.count, ls_hash(ls_key, 0u));
-    LsSpot spot = LsSpot(ls_faces[stretch.start.faces + triangle], ls_even_weights());
+    LsSpot spot = LsSpot(ls_faces(stretch.start.faces + triangle), ls_even_weights());
     if (LS_SHAPE_IS(shape, LS_SHAPE_PAINTED))
-        spot.weights = ls_painted_weights(ls_vec3(ls_vertices[vertices + shape.planes[LS_PLANE_DENSITIES] + triangle]));
+        spot.weights = ls_painted_weights(ls_vec3(ls_vertices(vertices + shape.planes[LS_PLANE_DENSITIES] + triangle)));
     LsSite site = LsSite(spot, spot, 0.0);
 #if LS_SOME_SHAPE(LS_SHAPE_FILLED)
     if (LS_SHAPE_IS(shape, LS_SHAPE_FILLED))

@@ -67,7 +67,7 @@ void ls_follow_host(inout LsParticle particle) {
 #if LS_MESHES
     if (host >= LS_FIRST_MESH) {
         LsMesh mesh = ls_mesh(host - LS_FIRST_MESH);
-        LsCourse course = ls_course(mesh, ls_faces[mesh.start.faces + (particle.host & ((1u << LS_HOST_SHIFT) - 1u))]);
+        LsCourse course = ls_course(mesh, ls_faces(mesh.start.faces + (particle.host & ((1u << LS_HOST_SHIFT) - 1u))));
         mat3 corners = course.corners + course.motion;
         vec3 point = ls_point_on(corners, particle.anchor.xy);
         float height = ls_radius_for(mesh.traits) + LS_RESTING * ls_mesh_skin(point);

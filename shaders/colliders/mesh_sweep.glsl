@@ -70,7 +70,7 @@ void ls_gather_leaf(inout uint gathered, LsMesh mesh, uint link, LsLeg leg, floa
     mat3 from = mat3(leg.from.xyz, leg.from.xyz, leg.from.xyz);
     for (uint place = first; place < end; place++)
         if (!ls_is_fixed(mesh) ||
-            !ls_plainly_misses(ls_fixed_corners(mesh, ls_faces[place]) - from, leg.to.xyz - leg.from.xyz, margin))
+            !ls_plainly_misses(ls_fixed_corners(mesh, ls_faces(place)) - from, leg.to.xyz - leg.from.xyz, margin))
             ls_raw_gather(gathered, place);
 }
 
@@ -84,7 +84,7 @@ void ls_walk_mesh(inout LsMeeting met, LsMesh mesh, LsLeg leg, LsReach reach) {
             ls_raw_pop_link(walk);
         }
         while (gathered > 0u)
-            ls_try_triangle(met, mesh, leg, reach, ls_faces[ls_raw_last_gathered(gathered)]);
+            ls_try_triangle(met, mesh, leg, reach, ls_faces(ls_raw_last_gathered(gathered)));
     }
 }
 

@@ -38,7 +38,7 @@ struct LsCourse {
 
 mat3 ls_fixed_corners(LsMesh mesh, uvec4 face) {
     uvec3 places = mesh.start.vertices.x + face.xyz;
-    return mat3(ls_vec3(ls_vertices[places.x]), ls_vec3(ls_vertices[places.y]), ls_vec3(ls_vertices[places.z]));
+    return mat3(ls_vec3(ls_vertices(places.x)), ls_vec3(ls_vertices(places.y)), ls_vec3(ls_vertices(places.z)));
 }
 
 LsCourse ls_course(LsMesh mesh, uvec4 face) {

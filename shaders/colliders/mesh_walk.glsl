@@ -28,8 +28,8 @@ bool ls_may_meet(vec3 travel, vec3 middle, vec3 reach) {
 
 #if LS_MESHES_MOVE
 mat2x3 ls_sample_box(uint nodes, uint place) {
-    vec4 grid = ls_vec4(ls_nodes[nodes + LS_NODES_GRID]);
-    mat2x3 box = ls_raw_node_box(ls_nodes[nodes + place]) * grid.w;
+    vec4 grid = ls_vec4(ls_nodes(nodes + LS_NODES_GRID));
+    mat2x3 box = ls_raw_node_box(ls_nodes(nodes + place)) * grid.w;
     return mat2x3(box[0] + grid.xyz, box[1] + grid.w);
 }
 
@@ -57,8 +57,8 @@ struct LsCellLeg {
 };
 
 LsCellLeg ls_cell_leg(LsMesh mesh, LsLeg leg, float margin) {
-    vec3 corner = ls_vec3(ls_nodes[mesh.start.nodes.x + LS_NODES_GRID]);
-    float scale = ls_float(ls_nodes[mesh.start.nodes.x + LS_NODES_INVERSE]);
+    vec3 corner = ls_vec3(ls_nodes(mesh.start.nodes.x + LS_NODES_GRID));
+    float scale = ls_float(ls_nodes(mesh.start.nodes.x + LS_NODES_INVERSE));
     vec3 from = (leg.from.xyz - corner) * scale, travel = (leg.to.xyz - leg.from.xyz) * scale;
     // The extra cell in the margin covers this least travel too.
     vec3 inverse = 1.0 / mix(travel, vec3(1.0 / 16.0), lessThan(abs(travel), vec3(1.0 / 16.0)));
@@ -104,7 +104,7 @@ void ls_open_node(inout LsWalk walk, LsMesh mesh, LsLeg leg, float share) {
     uint first = walk.link;
     walk.link = LS_NONE;
     LS_EACH_CHILD(child) {
-        uvec4 node = ls_nodes[mesh.start.nodes.x + first + child];
+        uvec4 node = ls_nodes(mesh.start.nodes.x + first + child);
         bool meets;
 #if LS_MESHES_MOVE
         if (!ls_is_fixed(mesh))

@@ -4,23 +4,23 @@ uint ls_event = LS_NONE; // where that is, if it was spawned
 
 vec4 ls_event_vector(uint word) {
     uint at = ls_event + word;
-    return ls_vec4(uvec4(LS_UVEC3_AT(ls_events, at), ls_events[at + 3u]));
+    return ls_vec4(uvec4(LS_UVEC3_AT(ls_events, at), ls_events(at + 3u)));
 }
 
 // The source's events begin at `first` among the sorted pairs, and each has so many `children`.
 // A child's random numbers follow from its parent, whatever others there are.
 void ls_find_event(uint first, uint children, uint source_key) {
-    uint number = ls_event_pairs[ls_events[LS_EVENTS_ROOM] + first + ls_place / children];
+    uint number = ls_event_pairs(ls_events(LS_EVENTS_ROOM) + first + ls_place / children);
     ls_event = LS_EVENTS_HEADER + number * LS_EVENT_WORDS;
     ls_place %= children;
-    ls_key = ls_hash(ls_hash(source_key, ls_events[ls_event + LS_EVENT_PARENT]), ls_events[ls_event + LS_EVENT_SERIAL]);
+    ls_key = ls_hash(ls_hash(source_key, ls_events(ls_event + LS_EVENT_PARENT)), ls_events(ls_event + LS_EVENT_SERIAL));
     ls_key = ls_hash(ls_key, ls_place);
 }
 
 uvec4 ls_bequest(uint offset, uint components) {
     uvec4 words = uvec4(0u);
     [[unroll]] for (uint i = 0u; i < components; i++)
-        words[i] = ls_events[ls_event + LS_EVENT_BEQUESTS + offset + i];
+        words[i] = ls_events(ls_event + LS_EVENT_BEQUESTS + offset + i);
     return words;
 }
 
@@ -33,7 +33,7 @@ void ls_take_after_parent(inout LsParticle child, uint bequests) {
     LS_BEQUESTS(LS_TAKE_BEQUEST)
     if ((bequests & LS_BEQUEST_OF_COLOR) != 0u)
         child.Cd *= tint;
-    child.parent = int(ls_events[ls_event + LS_EVENT_PARENT]);
+    child.parent = int(ls_events(ls_event + LS_EVENT_PARENT));
 }
 
 // One that would head into the surface is mirrored, and leaves at least as fast as that comes on.

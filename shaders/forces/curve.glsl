@@ -32,7 +32,7 @@ vec3 ls_curve_vertex(LsCurve curve, uint number) {
 #elif LS_CURVES_MOVE
     return ls_vertex(curve.pose, number);
 #else
-    return ls_vec3(ls_vertices[curve.pose.vertices.x + number]);
+    return ls_vec3(ls_vertices(curve.pose.vertices.x + number));
 #endif
 }
 
@@ -75,7 +75,7 @@ void ls_try_line(inout LsNearestLine nearest, LsCurve curve, vec3 point, uvec4 l
 uvec2 ls_weigh_node(LsCurve curve, vec3 point, uint place) {
     mat2x3 box = ls_curve_box(curve, place);
     vec3 gap = max(abs(box[0] - point) * 0.999999 - box[1], 0.0);
-    return uvec2(ls_nodes[curve.pose.nodes.x + place].w, ls_raw_bits(dot(gap, gap)));
+    return uvec2(ls_nodes(curve.pose.nodes.x + place).w, ls_raw_bits(dot(gap, gap)));
 }
 
 void ls_farther_first(inout uvec2 a, inout uvec2 b) {
@@ -110,7 +110,7 @@ LsNearestLine ls_find_nearest_line(LsCurve curve, vec3 point, float radius) {
         if ((link & LS_LINK_LEAF) == 0u) {
             ls_defer_children(curve, point, link, reach, waiting);
         } else if (ls_leaf_count(link) > 0u) {
-            ls_try_line(nearest, curve, point, ls_faces[curve.pose.faces + (link & LS_LINK_PLACE)]);
+            ls_try_line(nearest, curve, point, ls_faces(curve.pose.faces + (link & LS_LINK_PLACE)));
             if (ls_leaf_count(link) > 1u)
                 ls_raw_defer(waiting, uvec2(ls_rest_of_leaf(link), next.y));
         }

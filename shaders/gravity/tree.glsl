@@ -20,11 +20,11 @@ vec4 ls_law() { return ls_value(LS_NBODY_AT); }
 #endif
 
 uint ls_body_count() {
-    return ls_bodies[0][LS_HEADER_COUNT];
+    return ls_bodies(0)[LS_HEADER_COUNT];
 }
 
 vec4 ls_body(uint number) {
-    return ls_raw_vec4(ls_bodies[1u + number]);
+    return ls_raw_vec4(ls_bodies(1u + number));
 }
 
 // The row that the sort put in this place. The keys come first in the buffer.
@@ -82,15 +82,15 @@ uint ls_judge_range(LsNode node, float square, vec4 law) {
 
 #if LS_TREE
 LsNode ls_node(uint number) {
-    vec4 place = ls_raw_vec4(ls_tree[number * LS_NODE_VECTORS]);
-    uvec4 rest = ls_tree[number * LS_NODE_VECTORS + 1u];
+    vec4 place = ls_raw_vec4(ls_tree(number * LS_NODE_VECTORS));
+    uvec4 rest = ls_tree(number * LS_NODE_VECTORS + 1u);
     return LsNode(place.xyz, place.w, ls_raw_float(rest.x), ls_raw_float(rest.y), rest.z, rest.w);
 }
 
 LsMoments ls_moments(uint number) {
-    vec4 low = ls_raw_vec4(ls_tree[number * LS_NODE_VECTORS + 2u]);
-    vec4 diagonal = ls_raw_vec4(ls_tree[number * LS_NODE_VECTORS + 3u]);
-    vec4 across = ls_raw_vec4(ls_tree[number * LS_NODE_VECTORS + 4u]);
+    vec4 low = ls_raw_vec4(ls_tree(number * LS_NODE_VECTORS + 2u));
+    vec4 diagonal = ls_raw_vec4(ls_tree(number * LS_NODE_VECTORS + 3u));
+    vec4 across = ls_raw_vec4(ls_tree(number * LS_NODE_VECTORS + 4u));
     return LsMoments(low.w, low.xyz, diagonal.xyz, across.xyz, diagonal.w, across.w);
 }
 #endif

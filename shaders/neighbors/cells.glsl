@@ -32,7 +32,7 @@ uint ls_bucket_of(uvec3 cell, uint bits) {
 }
 
 uint ls_grid_word(uint word) {
-    return ls_grid[0][word];
+    return ls_grid(0)[word];
 }
 
 // Where each bucket's points begin, and one more. It is kept where the sort had its spares.

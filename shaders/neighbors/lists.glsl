@@ -3,7 +3,7 @@
 const uint LS_LIST_VECTORS = LS_LIST_LENGTH / 4u + 1u;
 
 uint ls_list_word(uint row, uint word) {
-    return ls_lists[row * LS_LIST_VECTORS + (word >> 2)][word & 3u];
+    return ls_lists(row * LS_LIST_VECTORS + (word >> 2))[word & 3u];
 }
 
 #if LS_MAKES_LISTS

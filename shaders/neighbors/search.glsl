@@ -39,8 +39,8 @@ bool ls_open_cells(inout LsLookup lookup) {
     uint bits = ls_grid_word(LS_GRID_BITS), size = ls_buckets_in_a_part(bits);
     uint bucket = ls_bucket_of(lookup.corner + uvec3(x, y, line - 3u * y), bits);
     uint count = min(3u - x, size - (bucket & size - 1u));
-    lookup.at = ls_bucket_starts[bucket];
-    lookup.end = ls_bucket_starts[bucket + count];
+    lookup.at = ls_bucket_starts(bucket);
+    lookup.end = ls_bucket_starts(bucket + count);
     lookup.cells += count;
 #if LS_SEARCH_POINTS > 0
     uint skipped = min(lookup.skip, lookup.end - lookup.at);
@@ -68,7 +68,7 @@ bool ls_test_more(inout LsLookup lookup) {
     uint count = min(lookup.end - lookup.at, 32u), done = 0u, passed = 0u;
     for (; done < count; done += LS_GRID_UNROLL)
         [[unroll]] for (uint i = 0u; i < LS_GRID_UNROLL; i++)
-            passed = passed << 1 | ls_test(lookup, ls_grid[1u + lookup.at + done + i]);
+            passed = passed << 1 | ls_test(lookup, ls_grid(1u + lookup.at + done + i));
     lookup.passed = passed >> done - count;
     lookup.at += count;
     return true;
@@ -76,7 +76,7 @@ bool ls_test_more(inout LsLookup lookup) {
 
 // With no branch, so that a driver sees that the row is the one met. Even after the last it must be a real point.
 bool ls_visit_next(LsLookup lookup, out uint row) {
-    uvec4 point = ls_grid[lookup.at - uint(max(findMSB(lookup.passed), 0))];
+    uvec4 point = ls_grid(lookup.at - uint(max(findMSB(lookup.passed), 0)));
     ls_met_P = ls_vec3(point);
     ls_met_row = row = point.w;
     return lookup.passed != 0u;

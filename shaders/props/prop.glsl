@@ -29,8 +29,8 @@ LsPose ls_end_pose(LsPose start, uint at) {
 
 // As the file has it.
 vec3 ls_own_vertex(LsPose pose, uint number) {
-    vec3 first = ls_vec3(ls_vertices[pose.vertices.x + number]);
-    return first + (ls_vec3(ls_vertices[pose.vertices.y + number]) - first) * pose.blend;
+    vec3 first = ls_vec3(ls_vertices(pose.vertices.x + number));
+    return first + (ls_vec3(ls_vertices(pose.vertices.y + number)) - first) * pose.blend;
 }
 
 vec3 ls_vertex(LsPose pose, uint number) {

@@ -10,8 +10,8 @@ LsPose ls_pose_after(LsPose start, uint moment, uint at) {
 
 // A node's middle and half its size, as the file has them, with room for rounding.
 mat2x3 ls_box_in_sample(uint nodes, uint place) {
-    vec4 grid = ls_vec4(ls_nodes[nodes + LS_NODES_GRID]);
-    uvec3 words = ls_nodes[nodes + place].xyz;
+    vec4 grid = ls_vec4(ls_nodes(nodes + LS_NODES_GRID));
+    uvec3 words = ls_nodes(nodes + place).xyz;
     vec3 middle = vec3(ivec3(words & ((1u << LS_BOX_BITS) - 1u))) * grid.w + grid.xyz;
     return mat2x3(middle, vec3(ivec3(words >> LS_BOX_BITS) + 1) * grid.w + abs(middle) * 1e-6);
 }

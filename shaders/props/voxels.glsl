@@ -8,12 +8,12 @@ struct LsVoxels {
 };
 
 LsVoxels ls_open_voxels(uint at, bool may_be_scalar) {
-    uvec4 root = ls_vertices[at + LS_VOXELS_ROOT];
+    uvec4 root = ls_vertices(at + LS_VOXELS_ROOT);
     return LsVoxels(at, root.w, root.xyz, may_be_scalar && (root.w & LS_VOXELS_SCALAR) != 0u);
 }
 
 uint ls_raw_voxel_word(uint at, uint word) {
-    return ls_vertices[at + (word >> 2)][word & 3u];
+    return ls_vertices(at + (word >> 2))[word & 3u];
 }
 
 vec3 ls_by_rows(vec4 x, vec4 y, vec4 z, vec3 point) {
@@ -23,7 +23,7 @@ vec3 ls_by_rows(vec4 x, vec4 y, vec4 z, vec3 point) {
 
 vec3 ls_map_voxels(uint at, vec3 point) {
     at += LS_VOXELS_MAP;
-    return ls_by_rows(ls_vec4(ls_vertices[at]), ls_vec4(ls_vertices[at + 1u]), ls_vec4(ls_vertices[at + 2u]), point);
+    return ls_by_rows(ls_vec4(ls_vertices(at)), ls_vec4(ls_vertices(at + 1u)), ls_vec4(ls_vertices(at + 2u)), point);
 }
 
 // The link to the leaf that holds a voxel, which may lie anywhere.
@@ -38,7 +38,7 @@ vec4 ls_raw_leaf_value(LsVoxels voxels, uint link, uint place) {
     place *= link & LS_LINK_VARIES;
     if (voxels.scalar)
         return vec4(ls_raw_float(ls_raw_voxel_word(voxels.at, (link >> 1) + place)), 0.0, 0.0, 1.0);
-    return ls_raw_vec4(ls_vertices[voxels.at + (link >> 3) + place]);
+    return ls_raw_vec4(ls_vertices(voxels.at + (link >> 3) + place));
 }
 
 vec4 ls_voxel(LsVoxels voxels, ivec3 index) {
@@ -81,7 +81,7 @@ vec4 ls_voxels_at(LsVoxels voxels, vec3 position) {
     vec3 least = vec3(-2.0), most = vec3(33554432.0);
     if ((voxels.flags & LS_VOXELS_BOXED) != 0u) {
         least = vec3(0.0);
-        most = vec3(ivec3(ls_vertices[voxels.at + LS_VOXELS_SIZE].xyz) - 1);
+        most = vec3(ivec3(ls_vertices(voxels.at + LS_VOXELS_SIZE).xyz) - 1);
         if (any(lessThan(position, vec3(-0.5))) || any(greaterThan(position, most + 0.5)))
             position = least = most = vec3(-2.0);
     }
@@ -99,7 +99,7 @@ vec4 ls_sample_voxels(LsVoxels voxels, vec3 point, bool may_be_shifted) {
     vec4 result = vec4(0.0);
     uint turn = 0u, turns = (voxels.flags & LS_VOXELS_SHIFTED) != 0u ? 3u : 1u;
     [[dont_unroll]] do {
-        vec4 value = ls_voxels_at(voxels, position + ls_vec3(ls_vertices[voxels.at + LS_VOXELS_SHIFTS + turn]));
+        vec4 value = ls_voxels_at(voxels, position + ls_vec3(ls_vertices(voxels.at + LS_VOXELS_SHIFTS + turn)));
         result = turn == 0u ? value : vec4(result.x, turn == 1u ? value.y : result.y, value.z, max(result.w, value.w));
     } while (++turn < turns);
     return result;

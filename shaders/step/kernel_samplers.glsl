@@ -45,7 +45,7 @@ LsTaps ls_find_taps(LsSampler of, float coordinate, int size) {
 }
 
 ivec3 ls_texels(uint at) {
-    return ivec3(ls_vertices[at + LS_VOXELS_SIZE].xyz);
+    return ivec3(ls_vertices(at + LS_VOXELS_SIZE).xyz);
 }
 
 vec4 ls_pixel(uint at, int x, int y) {
@@ -53,11 +53,11 @@ vec4 ls_pixel(uint at, int x, int y) {
     bool inside = x >= 0 && y >= 0 && x < size.x && y < size.y;
     uint place = inside ? uint(y * size.x + x) : 0u;
     vec4 pixel;
-    if ((ls_vertices[at + LS_VOXELS_ROOT].w & LS_VOXELS_BYTES) != 0u) {
+    if ((ls_vertices(at + LS_VOXELS_ROOT).w & LS_VOXELS_BYTES) != 0u) {
         uint word = ls_raw_voxel_word(at + LS_VOXELS_DATA, place);
         pixel = vec4(ivec4(uvec4(word, word >> 8, word >> 16, word >> 24) & 255u)) * (1.0 / 255.0);
     } else {
-        pixel = ls_vec4(ls_vertices[at + LS_VOXELS_DATA + place]);
+        pixel = ls_vec4(ls_vertices(at + LS_VOXELS_DATA + place));
     }
     return inside ? pixel : vec4(0.0);
 }
@@ -72,7 +72,7 @@ vec4 ls_filter_image(LsSampler of, uint at, vec2 uv) {
 }
 
 vec4 ls_filter_volume(LsSampler of, uint at, vec3 uvw) {
-    ivec3 size = ls_texels(at), low = ivec3(ls_vertices[at + LS_VOXELS_LOW].xyz);
+    ivec3 size = ls_texels(at), low = ivec3(ls_vertices(at + LS_VOXELS_LOW).xyz);
     LsTaps x = ls_find_taps(of, uvw.x, size.x), y = ls_find_taps(of, uvw.y, size.y), z = ls_find_taps(of, uvw.z, size.z);
     LsVoxels voxels = ls_open_voxels(at, true);
     ivec3 from = low + ivec3(x.from, y.from, z.from);
@@ -117,5 +117,5 @@ vec4 ls_td_texelFetch(ls_td_sampler2D image, ivec2 index, int level) {
 vec4 ls_td_texelFetch(ls_td_sampler3D volume, ivec3 index, int level) {
     uint at = ls_voxel_pose(volume.of.pose_at).first;
     bool inside = all(lessThan(uvec3(index), uvec3(ls_texels(at))));
-    return ls_voxel(ls_open_voxels(at, true), inside ? index + ivec3(ls_vertices[at + LS_VOXELS_LOW].xyz) : ivec3(LS_NO_TEXEL));
+    return ls_voxel(ls_open_voxels(at, true), inside ? index + ivec3(ls_vertices(at + LS_VOXELS_LOW).xyz) : ivec3(LS_NO_TEXEL));
 }

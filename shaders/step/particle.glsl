@@ -107,35 +107,19 @@ LsParticle ls_default_particle() {
 }
 
 // GLSL cannot pass a buffer to a function.
-#define LS_WORD(array, offset, components, word)                                                  \
-    array[offset * ls_push.capacity + row * components + word]
+#define LS_AT(offset, components, word) offset * ls_push.capacity + row * components + word
 
 #define LS_READ(array, offset, components)                                                        \
-    uvec4(LS_WORD(array, offset, components, 0u),                                                 \
-          components > 1u ? LS_WORD(array, offset, components, 1u) : 0u,                          \
-          components > 2u ? LS_WORD(array, offset, components, 2u) : 0u,                          \
-          components > 3u ? LS_WORD(array, offset, components, 3u) : 0u)
+    uvec4(array(LS_AT(offset, components, 0u)),                                                   \
+          components > 1u ? array(LS_AT(offset, components, 1u)) : 0u,                            \
+          components > 2u ? array(LS_AT(offset, components, 2u)) : 0u,                            \
+          components > 3u ? array(LS_AT(offset, components, 3u)) : 0u)
 
 #define LS_WRITE(array, offset, components, words)                                                \
-    LS_WORD(array, offset, components, 0u) = words.x;                                             \
-    if (components > 1u) LS_WORD(array, offset, components, 1u) = words.y;                        \
-    if (components > 2u) LS_WORD(array, offset, components, 2u) = words.z;                        \
-    if (components > 3u) LS_WORD(array, offset, components, 3u) = words.w;
-
-#if LS_TEXELS
-uint ls_native_state_word(const uint at) {
-    return texelFetch(ls_state_texels, int(at)).x;
-}
-
-#define LS_TEXEL(offset, components, word)                                                        \
-    (word < components ? ls_native_state_word(offset * ls_push.capacity + row * components + word) : 0u)
-
-#define LS_READ_STATE(offset, components)                                                         \
-    uvec4(LS_TEXEL(offset, components, 0u), LS_TEXEL(offset, components, 1u),                     \
-          LS_TEXEL(offset, components, 2u), LS_TEXEL(offset, components, 3u))
-#else
-#define LS_READ_STATE(offset, components) LS_READ(ls_state, offset, components)
-#endif
+    array[LS_AT(offset, components, 0u)] = words.x;                                               \
+    if (components > 1u) array[LS_AT(offset, components, 1u)] = words.y;                          \
+    if (components > 2u) array[LS_AT(offset, components, 2u)] = words.z;                          \
+    if (components > 3u) array[LS_AT(offset, components, 3u)] = words.w;
 
 // A row's number in the whole bake, which is also its id where nothing dies.
 uint ls_whole_row(uint row) {
@@ -160,7 +144,7 @@ LsParticle ls_load(uint row) {
     LsParticle particle = ls_default_particle();
     particle.id = int(ls_whole_row(ls_push.slice_row + row));
 #define LS_LOAD(type, field, offset, components, column)                                           \
-    particle.field = ls_##type(LS_READ_STATE(offset, components));
+    particle.field = ls_##type(LS_READ(ls_state, offset, components));
     LS_STATE_LOADED(LS_LOAD)
     ls_load_scratch(particle, row);
     return particle;

@@ -24,7 +24,7 @@ void main() {
     if (LS_IDLE_RETURN && ls_place_of(0) >= end_row)
         return;
 #if LS_CHOOSES_ROWS // in the order of the grid, which has their positions at hand
-    uvec4 point = ls_grid[1u + ls_place_of(0)];
+    uvec4 point = ls_grid(1u + ls_place_of(0));
     LS_THIS = ls_load(ls_chosen_row = point.w);
     LS_THIS.P = ls_vec3(point);
 #else

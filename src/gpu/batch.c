@@ -99,8 +99,8 @@ Status batch_bind(Batch *batch, const GpuDispatch *dispatch, Error *error) {
                                       .descriptorCount = 1,
                                       .descriptorType = binding_type(pipeline, i),
                                       .pBufferInfo = &buffers[i],
-                                      .pTexelBufferView = pipeline->uniform_bindings >> i & 1
-                                                              ? &dispatch->buffers[i]->texels
+                                      .pTexelBufferView = pipeline->vector_bindings >> i & 1
+                                                              ? &dispatch->buffers[i]->vectors
                                                               : &dispatch->buffers[i]->words};
         writes[count++] = write;
         if (pipeline->texel_bindings >> i & 1) {

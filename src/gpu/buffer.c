@@ -102,12 +102,11 @@ static Status view_as(const Gpu *gpu, const GpuBuffer *buffer, VkFormat format, 
 
 /* A buffer that is too large to bind needs no view. */
 static Status view_as_texels(const Gpu *gpu, GpuBuffer *buffer, Error *error) {
-    const GpuLimits *limits = &gpu->info.limits;
-    if (buffer->size <= limits->uniform_bytes)
-        TRY(view_as(gpu, buffer, VK_FORMAT_R32G32B32A32_UINT, &buffer->texels, error));
-    if (buffer->size <= limits->storage_bytes)
-        TRY(view_as(gpu, buffer, VK_FORMAT_R32_UINT, &buffer->words, error));
-    return STATUS_OK;
+    if (buffer->size > gpu->info.limits.storage_bytes &&
+        buffer->size > gpu->info.limits.uniform_bytes)
+        return STATUS_OK;
+    TRY(view_as(gpu, buffer, VK_FORMAT_R32G32B32A32_UINT, &buffer->vectors, error));
+    return view_as(gpu, buffer, VK_FORMAT_R32_UINT, &buffer->words, error);
 }
 
 Status buffer_init(Gpu *gpu, GpuBuffer *buffer, uint64_t size, BufferUse use, Error *error) {
@@ -137,7 +136,7 @@ Status buffer_init(Gpu *gpu, GpuBuffer *buffer, uint64_t size, BufferUse use, Er
 void buffer_release(Gpu *gpu, GpuBuffer *buffer) {
     if (gpu->abandoned)
         return;
-    gpu->vk.vkDestroyBufferView(gpu->device, buffer->texels, NULL);
+    gpu->vk.vkDestroyBufferView(gpu->device, buffer->vectors, NULL);
     gpu->vk.vkDestroyBufferView(gpu->device, buffer->words, NULL);
     gpu->vk.vkDestroyBuffer(gpu->device, buffer->handle, NULL);
     gpu->vk.vkFreeMemory(gpu->device, buffer->memory, NULL);

@@ -112,10 +112,9 @@ void gpu_buffer_destroy(Gpu *gpu, GpuBuffer *buffer);
 enum {
     GPU_MAX_BINDINGS = 32,
     GPU_PUSH_BYTES = 128,
-    /* Where a device binds texels, the uniform buffer at binding N is also a usamplerBuffer at this
-     * plus N. lavapipe 22 compiles a fetch from that once, and a uniform's load for every lane.
-     * So is a storage buffer in `word_bindings`, with one word to a texel: there a fetch is several
-     * times as fast as a load. */
+    /* Where a device binds texels, the buffer at binding N may also be a usamplerBuffer at this
+     * plus N. lavapipe 22 compiles a fetch from that once, but each load as a loop over its lanes,
+     * which is also several times as slow to run. */
     GPU_FIRST_TEXEL_BINDING = GPU_MAX_BINDINGS,
 };
 
@@ -124,7 +123,8 @@ typedef struct GpuPipelineOptions {
     size_t code_words;
     uint32_t binding_count;    /* in set 0, numbered from 0 */
     uint32_t uniform_bindings; /* a bit for each uniform buffer; the rest are storage buffers */
-    uint32_t word_bindings;    /* likewise; see GPU_FIRST_TEXEL_BINDING */
+    /* Likewise, those that are texels too, of one word and of four. */
+    uint32_t word_bindings, vector_bindings;
 } GpuPipelineOptions;
 
 typedef struct GpuPipeline GpuPipeline;

@@ -30,7 +30,7 @@ typedef struct Queue {
 struct GpuBuffer {
     VkBuffer handle;
     VkDeviceMemory memory;
-    VkBufferView texels, words; /* null unless it may be bound so */
+    VkBufferView vectors, words; /* null unless it may be bound so */
     uint64_t size, address;
     char *mapped; /* null unless the host can read it at full speed */
     bool coherent;
@@ -50,7 +50,7 @@ struct GpuPipeline {
     VkShaderModule module; /* until it is compiled */
     atomic_bool compiled;
     VkPipeline handle;
-    uint32_t binding_count, uniform_bindings;
+    uint32_t binding_count, uniform_bindings, vector_bindings;
     uint32_t texel_bindings; /* a bit for each that is bound as texels too */
 };
 

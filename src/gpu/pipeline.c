@@ -122,7 +122,7 @@ static GpuPipeline *take_idle(Gpu *gpu, size_t index) {
 static uint64_t identity_of(const GpuPipelineOptions *options) {
     const uint64_t parts[] = {hash_bytes(options->code, options->code_words * sizeof(uint32_t)),
                               options->binding_count, options->uniform_bindings,
-                              options->word_bindings};
+                              options->word_bindings, options->vector_bindings};
     return hash_bytes(parts, sizeof parts);
 }
 
@@ -139,11 +139,14 @@ Status gpu_pipeline_create(Gpu *gpu, const GpuPipelineOptions *options, GpuPipel
     *pipeline = memory_allocate(1, sizeof(GpuPipeline));
     if (!*pipeline)
         return error_memory(error);
-    **pipeline = (GpuPipeline){
-        gpu, identity, .binding_count = options->binding_count,
-        .uniform_bindings = options->uniform_bindings,
-        .texel_bindings =
-            gpu->info.binds_texels ? options->uniform_bindings | options->word_bindings : 0};
+    **pipeline = (GpuPipeline){gpu,
+                               identity,
+                               .binding_count = options->binding_count,
+                               .uniform_bindings = options->uniform_bindings,
+                               .vector_bindings = options->vector_bindings,
+                               .texel_bindings = gpu->info.binds_texels ? options->vector_bindings |
+                                                                              options->word_bindings
+                                                                        : 0};
     Status status = load(gpu, *pipeline, options, error);
     if (status == STATUS_OK)
         status =

@@ -95,16 +95,32 @@ static void declare_buffer(const Resource *resource, const Binding *binding, uin
         text_append(text, "[]; };");
 }
 
+/* `ls_NAME(at)` reads an element in the device's quickest way. */
+static void define_reading(const Resource *resource, bool as_texel, Text *text) {
+    const char *name = resource->name;
+    if (!as_texel) {
+        text_printf(text, "\n#define ls_%s(at) ls_%s[at]", name, name);
+        return;
+    }
+    text_printf(text,
+                "\n%s ls_native_%s(const uint at) { return texelFetch(ls_%s_texels, int(at))%s; }"
+                "\n#define ls_%s(at) ls_native_%s(uint(at))",
+                resource->vectors ? "uvec4" : "uint", name, name, resource->vectors ? "" : ".x",
+                name, name);
+}
+
 static void declare_buffers(const PassSource *source, Glsl *glsl) {
     Bindings bindings = resources_bind(source->resources, source->schedule, source->pass);
     for (uint32_t i = 0; i < bindings.count; i++) {
         const Binding *binding = &bindings.items[i];
         const Resource *resource = &source->resources->items[binding->resource];
         declare_buffer(resource, binding, i, glsl->text);
-        bool fetched = resource->kind == RESOURCE_UNIFORM || binding->resource == RESOURCE_STATE;
-        if (fetched && source->schedule->options.texels)
+        bool as_texels = source->schedule->options.texels && binding_may_be_fetched(binding);
+        if (as_texels)
             text_printf(glsl->text, "\nlayout(binding = %u) uniform usamplerBuffer ls_%s_texels;",
                         GPU_FIRST_TEXEL_BINDING + i, resource->name);
+        if (binding->slice == OWN_SLICE)
+            define_reading(resource, as_texels, glsl->text);
     }
 }
 

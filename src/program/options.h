@@ -32,7 +32,7 @@ typedef struct ShaderOptions {
     Cuts cuts;
     Fallbacks fallbacks;
     bool sharded;
-    bool texels;          /* the step constants and the state are fetched as such */
+    bool texels;          /* the state, and what a pass only reads, are fetched as such */
     bool addresses;       /* buffers can be read by their addresses */
     bool one_group;       /* it holds every particle, so they can meet at a barrier */
     bool sorts_rows;      /* a pass that meets neighbours may take them in the order of the grid */

@@ -106,7 +106,8 @@ void prop_voxels_declare_samplers(const Program *program, bool reads_props, Glsl
                 spell(clip_is_animated(clip)), spell(prop_voxels_shift(clip)));
         }
     if (!reads_props) /* only code that never runs has samplers */
-        text_append(glsl->text, "\nuvec4 ls_vertices[16];");
+        text_append(glsl->text,
+                    "\nuvec4 ls_vertices[16];\n#define ls_vertices(at) ls_vertices[at]");
     prop_voxels_declare(glsl);
     glsl_include(glsl, "kernel_samplers.glsl");
 }

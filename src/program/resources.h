@@ -58,7 +58,7 @@ typedef enum Lifetime {
 } Lifetime;
 
 typedef struct Resource {
-    const char *name; /* `ls_NAME[]` in GLSL */
+    const char *name; /* in GLSL `ls_NAME[at]`, or to read it `ls_NAME(at)` */
     ResourceKind kind;
     Lifetime lifetime;
     uint64_t bytes;      /* of one row where it has rows, else in all; 0 if it is not used */
@@ -93,6 +93,12 @@ typedef struct Binding {
     int slice; /* of a sliced resource: OWN_SLICE for the one being worked on, else a number */
     bool writable;
 } Binding;
+
+/* As texels, where the device prefers them. A pass loads its rows' state before it stores any. */
+static inline bool binding_may_be_fetched(const Binding *binding) {
+    return binding->slice == OWN_SLICE &&
+           (!binding->writable || binding->resource == RESOURCE_STATE);
+}
 
 typedef struct Bindings {
     Binding items[MAX_BINDINGS]; /* by their number in the shader */

@@ -19,11 +19,12 @@ Status engine_compile(Engine *engine, const Pass *pass, PassShader *shader, Erro
         &spirv, error));
     GpuPipelineOptions options = {spirv.words, spirv.count, shader->bindings.count};
     for (uint32_t i = 0; i < shader->bindings.count; i++) {
-        uint32_t resource = shader->bindings.items[i].resource;
-        if (plan->resources.items[resource].kind == RESOURCE_UNIFORM)
+        const Binding *binding = &shader->bindings.items[i];
+        const Resource *resource = &plan->resources.items[binding->resource];
+        if (resource->kind == RESOURCE_UNIFORM)
             options.uniform_bindings |= 1U << i;
-        if (resource == RESOURCE_STATE)
-            options.word_bindings |= 1U << i;
+        if (binding_may_be_fetched(binding))
+            *(resource->vectors ? &options.vector_bindings : &options.word_bindings) |= 1U << i;
     }
     Status status = gpu_pipeline_create(engine->gpu, &options, &shader->pipeline, error);
     spirv_free(&spirv);
