@@ -225,7 +225,9 @@ bool join(File &file, const size_t *grids, GridSink *sink) {
     const GridBase &first = *(*file.grids)[grids[0]];
     GridFacts facts = facts_of(first);
     facts.channels = 3;
-    Vec3STree joined(Vec3s(0));
+    /* Made by the library: a tree of our own would have all of its code compiled here. */
+    GridBase::Ptr grid = GridBase::createGrid(Vec3SGrid::gridType());
+    Vec3STree &joined = static_cast<Vec3SGrid &>(*grid).tree();
     for (int channel = 0; channel < 3; channel++)
         add_component(*file.read(grids[channel]), first, channel, joined, facts);
     return pour(joined, facts, sink);
