@@ -1,4 +1,4 @@
-"""The drivers have a heap that ASan does not watch. It must still report our own mistakes."""
+"""ASan does not watch the heap of the drivers and glslang. It must still report our mistakes."""
 
 import subprocess
 
@@ -8,6 +8,7 @@ from harness import BUILD, PLAIN_BUILD
 
 REPORTS = {
     "leak": "detected memory leaks",
+    "compiler-leak": "detected memory leaks",
     "stale": "heap-use-after-free",
     "stale-code": "heap-use-after-free",
     "overrun": "heap-buffer-overflow",

@@ -30,7 +30,7 @@ static bool space_fails(const char *name) {
     return file_fails(name) || fails_with(ENOSPC, fault_persists("disk", name));
 }
 
-/* NOLINTBEGIN(*-reserved-identifier,cert-dcl*,bugprone-macro-parentheses): the linker's names. */
+/* NOLINTBEGIN(*-reserved-identifier,bugprone-macro-parentheses): the linker's names. */
 #define DECLARE(type, name, parameters)                                                            \
     type __real_##name parameters;                                                                 \
     type __wrap_##name parameters
@@ -79,4 +79,4 @@ int __wrap_close(int file) {
     int result = __real_close(file);
     return file_fails("close") ? -1 : result;
 }
-/* NOLINTEND(*-reserved-identifier,cert-dcl*,bugprone-macro-parentheses) */
+/* NOLINTEND(*-reserved-identifier,bugprone-macro-parentheses) */

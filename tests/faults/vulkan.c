@@ -45,7 +45,7 @@
     CALL(vkWaitForFences, (VkDevice a, uint32_t b, const VkFence *c, VkBool32 d, uint64_t e), (a, b, c, d, e))
 /* clang-format on */
 
-/* NOLINTBEGIN(*-reserved-identifier,cert-dcl*,bugprone-macro-parentheses): the linker's names. */
+/* NOLINTBEGIN(*-reserved-identifier,bugprone-macro-parentheses): the linker's names. */
 #define DEFINE_STAND_IN(name, parameters, arguments)                                               \
     static PFN_##name real_##name;                                                                 \
     static VkResult failing_##name parameters {                                                    \
@@ -107,4 +107,4 @@ Status __wrap_gpu_buffer_create(Gpu *gpu, uint64_t size, GpuBuffer **buffer, Err
     *buffer = NULL;
     return error_set(error, STATUS_DEVICE, "out of device memory");
 }
-/* NOLINTEND(*-reserved-identifier,cert-dcl*,bugprone-macro-parentheses) */
+/* NOLINTEND(*-reserved-identifier,bugprone-macro-parentheses) */

@@ -1,11 +1,12 @@
-/* Linked into programs that GCC builds with ASan. A CPU driver makes millions of small allocations
- * to compile a shader, and ASan would spend longer on them than the driver does on the shader. They
- * would also push our own freed blocks out of its quarantine. So the libraries in UNCHECKED, which
- * are not instrumented anyway, get a plain heap.
+/* Linked into programs that GCC builds with ASan. The drivers and glslang make millions of small
+ * allocations to compile a shader, and ASan would spend longer on those than they do on the shader.
+ * They would also push our own freed blocks out of its quarantine. So these libraries, which are
+ * not instrumented anyway, get a plain heap.
  *
- * ASan keeps every other caller's blocks, and the aligned ones that a driver asks for on a thread
- * of ours, since those include the device memory that we map. tests/e2e/test_sanitizers.py shows
- * that it still reports our faults. */
+ * ASan keeps every other caller's blocks, and those of theirs that we handle: the device memory
+ * that we map, which is aligned and asked for on a thread of ours, and shaderc's objects, which
+ * come from the `new` that does not throw. tests/e2e/test_sanitizers.py shows that it reports our
+ * mistakes. */
 #include <dlfcn.h>
 #include <link.h>
 #include <sanitizer/lsan_interface.h>
@@ -19,15 +20,16 @@
  * leak check goes by who called it, to pass over the dynamic linker's blocks. */
 #pragma GCC optimize("O2")
 #define PLAIN __attribute__((no_sanitize("address", "undefined")))
-#define CALLER __builtin_return_address(0)
+#define CALLER owner_of(__builtin_return_address(0))
 
-static const char *const UNCHECKED[] = {"/libvulkan_lvp.so", "/libLLVM", "/libvk_swiftshader.so",
-                                        "/libVkLayer_khronos_validation.so"};
+static const char *const DRIVERS[] = {"/libvulkan_lvp.so", "/libLLVM", "/libvk_swiftshader.so",
+                                      "/libVkLayer_khronos_validation.so"};
 
 static const size_t HEAP_BYTES = (size_t)64 << 30; /* of addresses */
 enum {
     LARGEST = 16 << 20, /* ASan takes what is larger */
     SIZE_CLASSES = 4 * 25,
+    REMEMBERED_LIBRARIES = 32,
 };
 
 typedef struct Block {
@@ -72,23 +74,39 @@ __attribute__((constructor)) static void reserve_heap(void) {
     heap = start;
 }
 
-PLAIN static inline bool is_unchecked(void *code) {
-    static _Thread_local struct {
-        void *start, *end;
-        bool unchecked;
-    } last;
-    if (code >= last.start && code < last.end)
-        return last.unchecked;
+typedef enum Owner {
+    OWNER_OTHER,
+    OWNER_PROGRAM,
+    OWNER_DRIVER
+} Owner;
+
+typedef struct Library {
+    void *start, *end;
+    Owner owner;
+} Library;
+
+/* Not inline, since its variable would keep the callers from making tail calls. */
+PLAIN __attribute__((noinline)) static Owner look_up(void *code, Library *library) {
     struct dl_find_object object;
-    if (_dl_find_object(code, &object) != 0)
-        return false;
-    last.start = object.dlfo_map_start;
-    last.end = object.dlfo_map_end;
-    last.unchecked = false;
-    thread_is_ours |= object.dlfo_link_map->l_name[0] == '\0';
-    for (size_t i = 0; i < sizeof UNCHECKED / sizeof *UNCHECKED; i++)
-        last.unchecked |= strstr(object.dlfo_link_map->l_name, UNCHECKED[i]) != NULL;
-    return last.unchecked;
+    if (!heap || _dl_find_object(code, &object) != 0)
+        return OWNER_OTHER;
+    const char *path = object.dlfo_link_map->l_name;
+    Owner owner = *path == '\0' ? OWNER_PROGRAM : OWNER_OTHER;
+    for (size_t i = 0; i < sizeof DRIVERS / sizeof *DRIVERS; i++)
+        owner = strstr(path, DRIVERS[i]) ? OWNER_DRIVER : owner;
+    thread_is_ours |= owner == OWNER_PROGRAM;
+    *library = (Library){object.dlfo_map_start, object.dlfo_map_end, owner};
+    return owner;
+}
+
+PLAIN static inline Owner owner_of(void *code) {
+    static _Thread_local Library seen[REMEMBERED_LIBRARIES];
+    for (Library *at = seen;; at++) {
+        if (code >= at->start && code < at->end)
+            return at->owner;
+        if (!at->start || at == seen + REMEMBERED_LIBRARIES - 1)
+            return look_up(code, at);
+    }
 }
 
 /* Four classes to each power of two. Rounds `size` up to its class's. */
@@ -100,8 +118,8 @@ PLAIN static inline Block **class_of(size_t *size) {
 }
 
 /* Null if this is for ASan to serve. */
-PLAIN static void *take(size_t size, void *caller) {
-    if (!heap || size > LARGEST || !is_unchecked(caller))
+PLAIN static void *take(size_t size, bool plain) {
+    if (!plain || size > LARGEST)
         return NULL;
     Block **list = class_of(&size), *block = *list;
     if (block)
@@ -128,7 +146,7 @@ PLAIN static bool give_back(void *memory) {
     return true;
 }
 
-/* NOLINTBEGIN(*-reserved-identifier,cert-dcl*,*-parameter-name): ASan's and the C++ ABI's names. */
+/* NOLINTBEGIN(*-reserved-identifier,*-parameter-name): ASan's and the C++ ABI's names. */
 void *__interceptor_malloc(size_t size);
 void *__interceptor_calloc(size_t count, size_t size);
 void *__interceptor_realloc(void *memory, size_t size);
@@ -136,24 +154,26 @@ int __interceptor_posix_memalign(void **memory, size_t alignment, size_t size);
 void __interceptor_free(void *memory);
 
 PLAIN void *malloc(size_t size) {
-    void *memory = take(size, CALLER);
+    void *memory = take(size, CALLER == OWNER_DRIVER);
     return memory ? memory : __interceptor_malloc(size);
 }
 
 PLAIN void *calloc(size_t count, size_t size) {
-    void *memory = count <= LARGEST && size <= LARGEST ? take(count * size, CALLER) : NULL;
+    void *memory =
+        count <= LARGEST && size <= LARGEST ? take(count * size, CALLER == OWNER_DRIVER) : NULL;
     return memory ? memset(memory, 0, count * size) : __interceptor_calloc(count, size);
 }
 
 PLAIN void *realloc(void *old, size_t size) {
     const Block *block = block_of(old);
-    if (old && !block)
-        return __interceptor_realloc(old, size);
-    if (block && size <= block->capacity)
+    if (!block) {
+        void *memory = old ? NULL : take(size, CALLER == OWNER_DRIVER);
+        return memory ? memory : __interceptor_realloc(old, size);
+    }
+    if (size <= block->capacity)
         return old;
-    void *memory = take(size, CALLER);
-    memory = memory ? memory : __interceptor_malloc(size);
-    if (memory && block) {
+    void *memory = size > LARGEST ? __interceptor_malloc(size) : take(size, true);
+    if (memory) {
         memcpy(memory, old, block->capacity);
         give_back(old);
     }
@@ -162,7 +182,8 @@ PLAIN void *realloc(void *old, size_t size) {
 
 /* Lavapipe's threads take one for the stacks of each dispatch. None is ever given to realloc. */
 PLAIN int posix_memalign(void **aligned, size_t alignment, size_t size) {
-    char *memory = thread_is_ours || size > LARGEST ? NULL : take(size + alignment, CALLER);
+    char *memory =
+        thread_is_ours || size > LARGEST ? NULL : take(size + alignment, CALLER == OWNER_DRIVER);
     if (!memory)
         return __interceptor_posix_memalign(aligned, alignment, size);
     *aligned = memory + -(size_t)memory % alignment;
@@ -176,12 +197,12 @@ PLAIN void free(void *memory) {
         __interceptor_free(memory);
 }
 
-/* C++'s operators, each before ASan's of the same name. */
+/* C++'s operators, each before ASan's of the same name. The program's only C++ is glslang. */
 #define NEW(name)                                                                                  \
     void *name(size_t size);                                                                       \
     PLAIN void *name(size_t size) {                                                                \
         static void *(*_Atomic checked)(size_t);                                                   \
-        void *memory = take(size, CALLER);                                                         \
+        void *memory = take(size, CALLER != OWNER_OTHER);                                          \
         if (!memory && !checked)                                                                   \
             checked = dlsym(RTLD_NEXT, #name);                                                     \
         return memory ? memory : checked(size);                                                    \
@@ -203,4 +224,4 @@ DELETE(_ZdlPv, (void *memory), memory)
 DELETE(_ZdaPv, (void *memory), memory)
 DELETE(_ZdlPvm, (void *memory, size_t size), memory, size)
 DELETE(_ZdaPvm, (void *memory, size_t size), memory, size)
-/* NOLINTEND(*-reserved-identifier,cert-dcl*,*-parameter-name) */
+/* NOLINTEND(*-reserved-identifier,*-parameter-name) */

@@ -8,7 +8,7 @@ int dlclose(void *handle) {
     return 0;
 }
 
-/* NOLINTBEGIN(*-reserved-identifier,cert-dcl*): the sanitizers look for these names. */
+/* NOLINTBEGIN(*-reserved-identifier): the sanitizers look for these names. */
 const char *__asan_default_options(void);
 const char *__lsan_default_suppressions(void);
 const char *__ubsan_default_options(void);
@@ -41,4 +41,4 @@ const char *__tsan_default_suppressions(void) {
     return "called_from_lib:libvulkan_lvp.so\ncalled_from_lib:libLLVM\n"
            "mutex:__register_frame_info_bases\n";
 }
-/* NOLINTEND(*-reserved-identifier,cert-dcl*) */
+/* NOLINTEND(*-reserved-identifier) */
