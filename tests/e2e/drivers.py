@@ -31,3 +31,4 @@ DRIVERS = {
         "LSAN_OPTIONS": f'symbolize=1:print_suppressions=0:suppressions="{KNOWN_LEAKS}"',
     },
 }
+NO_DEVICE = {"VK_DRIVER_FILES": "none.json", "VK_ICD_FILENAMES": "none.json"}

@@ -1,9 +1,8 @@
 """What the tests of mesh shapes, goals and curves share."""
 
 import numpy as np
+from drivers import NO_DEVICE
 from meshes import cuboid
-
-NO_DEVICE = {"VK_DRIVER_FILES": "none.json", "VK_ICD_FILENAMES": "none.json"}
 
 
 def ply(vertices, triangles, **columns):

@@ -25,10 +25,9 @@ from baking import (
     temporaries,
     wait_for,
 )
-from drivers import DRIVERS
+from drivers import DRIVERS, NO_DEVICE
 from harness import FULL, Lodestone
 
-NO_DEVICE = {"VK_DRIVER_FILES": "/nonexistent", "VK_ICD_FILENAMES": "/nonexistent"}
 RUN = ("run", "scene.json", "-o", "out")
 
 

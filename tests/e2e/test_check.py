@@ -4,6 +4,7 @@ import subprocess
 from xml.etree import ElementTree as ET
 
 import pytest
+from drivers import NO_DEVICE
 from harness import FULL
 
 SCENE = {
@@ -158,8 +159,7 @@ def test_refusals_change_nothing(lodestone, arguments, words):
 
 def test_no_device_is_said_once(lodestone):
     lodestone.write("s.json", SCENE)
-    nowhere = {"VK_DRIVER_FILES": "none.json", "VK_ICD_FILENAMES": "none.json"}
-    done = lodestone("check", "s.json", "s.json", "--update", env=nowhere, code=3)
+    done = lodestone("check", "s.json", "s.json", "--update", env=NO_DEVICE, code=3)
     assert done.stderr.count("error:") == 1
 
 

@@ -12,6 +12,7 @@ import time
 from contextlib import suppress
 
 import pytest
+from drivers import NO_DEVICE
 from harness import CONFIGS, ROOT
 
 SCENE = {
@@ -19,7 +20,6 @@ SCENE = {
     "particles": [{"count": 200, "shape": {"type": "sphere", "radius": 1}}],
     "attractors": [{"position": [2, 0, 0]}],
 }
-NO_DRIVER = {"VK_DRIVER_FILES": "none.json", "VK_ICD_FILENAMES": "none.json"}
 
 
 @pytest.fixture(autouse=True)
@@ -180,12 +180,12 @@ def test_devices_are_listed_or_their_absence_explained(lodestone):
     devices = lodestone("devices", "--json").json["devices"]
     (default,) = [device for device in devices if device["default"]]
     assert f"{default['index']}: {default['name']} (default)" in lodestone("devices").stdout
-    result = lodestone("devices", "--json", env=NO_DRIVER, code=3)
+    result = lodestone("devices", "--json", env=NO_DEVICE, code=3)
     assert result.json["error"]["kind"] == "device" and "mesa-vulkan-drivers" in result.stderr
 
 
 def test_compile_needs_no_device_and_writes_valid_spirv(lodestone):
-    result = lodestone("compile", "scene.json", "--glsl", "-o", "step.spv", env=NO_DRIVER)
+    result = lodestone("compile", "scene.json", "--glsl", "-o", "step.spv", env=NO_DEVICE)
     assert result.stdout.startswith("#version 450")
     subprocess.run(
         ["spirv-val", "--target-env", "vulkan1.2", "step.spv"], cwd=lodestone.folder, check=True

@@ -10,9 +10,9 @@ import xml.etree.ElementTree as ET
 
 import pytest
 from baking import checkpoints, frame_files, manifest, snapshot
+from drivers import NO_DEVICE
 from harness import ROOT
 
-NO_DEVICE = {"VK_DRIVER_FILES": "none.json", "VK_ICD_FILENAMES": "none.json"}
 CORRECTIONS = ["colliders", "uniform_index"]
 
 

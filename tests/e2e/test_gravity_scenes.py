@@ -1,10 +1,10 @@
 """What is said of a scene with gravity before it runs: mistakes, warnings, method and memory."""
 
 import pytest
+from drivers import NO_DEVICE
 from gravity_scenes import nbody, usual_then_slow
 from harness import tuning
 
-NO_DEVICE = {"VK_DRIVER_FILES": "none.json", "VK_ICD_FILENAMES": "none.json"}
 BALL = {"count": 10, "shape": {"type": "sphere"}}
 CLUSTER = {"count": 10, "shape": {"type": "plummer"}, "virial": True}
 GRAVITY = nbody("auto")

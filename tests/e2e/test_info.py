@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 from clouds import cloud, save
+from drivers import NO_DEVICE
 
 SCENE = {
     "time": {"frames": 5, "start": 10, "substeps": 3},
     "particles": [{"count": 50, "shape": {"type": "box"}, "velocity": [1, 0, 0]}],
     "attractors": [{"position": [3, 0, 0]}],
 }
-NO_DEVICE = {"VK_DRIVER_FILES": "none.json", "VK_ICD_FILENAMES": "none.json"}
 
 
 def info(lodestone, *arguments):

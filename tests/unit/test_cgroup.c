@@ -11,14 +11,14 @@
 
 static char root[64];
 
-/* NOLINTBEGIN(*-reserved-identifier,cert-dcl*): the linker's names. */
+/* NOLINTBEGIN(*-reserved-identifier): the linker's names. */
 uint64_t __real_cgroup_memory_limit(const char *under),
     __wrap_cgroup_memory_limit(const char *under);
 uint64_t __wrap_cgroup_memory_limit(const char *under) {
     (void)under;
     return __real_cgroup_memory_limit(root);
 }
-/* NOLINTEND(*-reserved-identifier,cert-dcl*) */
+/* NOLINTEND(*-reserved-identifier) */
 
 static void put(const char *name, const char *text) {
     char path[256];

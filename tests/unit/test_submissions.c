@@ -34,7 +34,7 @@ static double dispatch_seconds(uint32_t rows, uint32_t steps) {
            device.group_seconds;
 }
 
-/* NOLINTBEGIN(*-reserved-identifier,cert-dcl*): the linker's names. */
+/* NOLINTBEGIN(*-reserved-identifier): the linker's names. */
 __typeof__(gpu_info) __real_gpu_info, __wrap_gpu_info;
 __typeof__(gpu_finish) __real_gpu_finish, __wrap_gpu_finish;
 __typeof__(gpu_dispatch) __wrap_gpu_dispatch;
@@ -76,7 +76,7 @@ double __wrap_gpu_busy_seconds(const Gpu *gpu) {
     (void)gpu;
     return device.busy;
 }
-/* NOLINTEND(*-reserved-identifier,cert-dcl*) */
+/* NOLINTEND(*-reserved-identifier) */
 
 enum {
     FRAMES = 8
