@@ -71,8 +71,19 @@ Run this in Debian 12 or 13 instead: in a container, or in a folder that deboots
 docs/installing.md shows. The tarball that scripts/package makes there also runs on this system."
 }
 
+# Usage: alone PATH COMMAND... Waits for any other script that is at work under the same path.
+alone() (
+    exec {lock}<"$1"
+    flock "$lock"
+    "${@:2}" {lock}<&- # or a daemon that apt-get starts would keep the lock
+)
+
 # Usage: need_packages [PACKAGE...], beside those that every build needs.
 need_packages() {
+    alone scripts/common.sh install_packages "$@"
+}
+
+install_packages() {
     local package shortfalls missing=()
     if ! command -v apt-get >/dev/null; then
         say "Without apt-get, nothing is installed. This needs your system's equivalents of:"
@@ -93,14 +104,18 @@ need_packages() {
 
 # Puts the Python packages of tests/requirements.txt on the PATH.
 need_python() {
-    local venv=$LODESTONE_DEPS/venv
+    alone tests/requirements.txt install_python "$LODESTONE_DEPS/venv"
+    PATH=$LODESTONE_DEPS/venv/bin:$PATH
+}
+
+install_python() {
+    local venv=$1
     if ! cmp -s tests/requirements.txt "$venv/installed.txt"; then
         say "Installing the Python packages of tests/requirements.txt into $venv"
         [ -x "$venv/bin/pip" ] || python3 -m venv "$venv"
         "$venv/bin/pip" install --quiet --disable-pip-version-check -r tests/requirements.txt
         cp tests/requirements.txt "$venv/installed.txt"
     fi
-    PATH=$venv/bin:$PATH
 }
 
 # Usage: install_from_conda_forge FOLDER SIZE SCRATCH PACKAGE...
@@ -140,6 +155,11 @@ quietly() {
 
 # Usage: build FOLDER [MESON-OPTION...]. Warnings are errors where LODESTONE_WERROR is true.
 build() {
+    mkdir -p "$1"
+    alone "$1" configure_and_compile "$@"
+}
+
+configure_and_compile() {
     local folder=$1 again=()
     shift
     say "Building in $folder/"
