@@ -7,8 +7,8 @@ typedef struct MergeOptions {
     const char *const *inputs; /* shards, or folders that hold shard folders */
     size_t input_count;
     const char *directory;
-    TaskRequest
-        request; /* by default, the frames that the shards expect, and any more that all have */
+    /* By default, the frames that the shards expect, and any more that all have. */
+    TaskRequest request;
 } MergeOptions;
 
 typedef struct MergeTotals {

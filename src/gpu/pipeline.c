@@ -139,14 +139,13 @@ Status gpu_pipeline_create(Gpu *gpu, const GpuPipelineOptions *options, GpuPipel
     *pipeline = memory_allocate(1, sizeof(GpuPipeline));
     if (!*pipeline)
         return error_memory(error);
+    uint32_t fetched = options->vector_bindings | options->word_bindings;
     **pipeline = (GpuPipeline){gpu,
                                identity,
                                .binding_count = options->binding_count,
                                .uniform_bindings = options->uniform_bindings,
                                .vector_bindings = options->vector_bindings,
-                               .texel_bindings = gpu->info.binds_texels ? options->vector_bindings |
-                                                                              options->word_bindings
-                                                                        : 0};
+                               .texel_bindings = gpu->info.binds_texels ? fetched : 0};
     Status status = load(gpu, *pipeline, options, error);
     if (status == STATUS_OK)
         status =
