@@ -4,6 +4,8 @@ import json
 import subprocess
 import time
 
+from harness import assert_no_alarm
+
 # Emitters, deaths, a custom attribute, a pre-roll, and frame numbers that cross zero.
 SCENE = {
     "seed": 7,
@@ -76,8 +78,7 @@ def start(lodestone, *arguments):
 def finish(process):
     """Waits, and returns the exit code and the messages."""
     _, messages = process.communicate(timeout=300)
-    for alarm in ("Sanitizer", "runtime error:", "validation layer:"):
-        assert alarm not in messages, messages
+    assert_no_alarm(messages)
     return process.returncode, messages
 
 

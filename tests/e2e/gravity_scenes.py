@@ -1,20 +1,12 @@
 """What the tests of gravity share. Scenes that differ only in numbers share their shaders."""
 
 import numpy as np
-import pytest
 from clouds import cloud, save
-from harness import FULL
 
-slow = pytest.mark.skipif(not FULL, reason="another case of the same kind; needs --full")
+METHODS = ["direct", "tree"]
 
 # In this step nothing moves, and frame 1's v is the acceleration at frame 0.
 INSTANT = {"integrator": "direct", "time": {"frames": 2, "dt": 1e-20}}
-
-
-def usual_then_slow(usual, others):
-    """Cases for parametrize, of which the others need --full."""
-    spread = [case if isinstance(case, tuple) else (case,) for case in others]
-    return [*usual, *(pytest.param(*case, marks=slow) for case in spread)]
 
 
 def nbody(method, **keys):

@@ -33,6 +33,11 @@ sys.exit(status != 0)
 """
 
 
+def assert_no_alarm(messages):
+    for alarm in ("Sanitizer", "runtime error:", "validation layer:"):
+        assert alarm not in messages, messages
+
+
 @dataclass
 class Result:
     code: int
@@ -65,8 +70,7 @@ class Lodestone:
             check=False,
             **options,
         )
-        for alarm in ("Sanitizer", "runtime error:", "validation layer:"):
-            assert alarm not in done.stderr, done.stderr
+        assert_no_alarm(done.stderr)
         assert code is None or done.returncode == code, (done.returncode, done.stderr)
         return Result(done.returncode, done.stdout, done.stderr)
 
@@ -100,6 +104,11 @@ class Lodestone:
         self("run", "scene.json", "-o", out, "--format", "npy", *arguments, **options)
         frames = {int(path.name.split(".")[-2]): np.load(path) for path in out.glob("*.npy")}
         return dict(sorted(frames.items()))
+
+
+def history(frames):
+    """The frames of a bake as one array, indexed by frame and row."""
+    return np.stack(list(frames.values()))
 
 
 def tuning(**settings):

@@ -65,6 +65,15 @@ def turned(points, degrees):
     return points
 
 
+def rotated(quaternions, vector):
+    axis, w = quaternions[:, :3].astype(float), quaternions[:, 3:]
+    return vector + 2 * np.cross(axis, np.cross(axis, vector) + w * vector)
+
+
+def unit(vectors):
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+
+
 def is_inside(points, vertices, triangles):
     """Of a closed mesh, by the solid angle that it takes up."""
     total = np.zeros(len(points))

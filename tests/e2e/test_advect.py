@@ -5,6 +5,7 @@ import subprocess
 
 import numpy as np
 import pytest
+from clouds import save
 from harness import FULL
 from voxel_files import (
     FIXTURES,
@@ -20,11 +21,6 @@ from voxel_files import (
     source_at,
     write_vdb,
 )
-
-
-def save(lodestone, name, array):
-    np.save(lodestone.folder / name, array)
-    return name
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import pytest
 from gravity_scenes import bits
 from harness import tuning
 from kernels import main
+from meshes import rotated
 
 PULSE = [[0.1, 0], [0.3, 4000], [0.45, 500], [0.6, 0]]
 
@@ -144,11 +145,6 @@ def test_what_a_birth_kernel_cannot_do_is_refused(lodestone, body, words):
         f"kernels[0].kernel: a kernel that runs at birth {words}"
         in lodestone("run", "s.json", code=2).stderr
     )
-
-
-def rotated(quaternions, vector):
-    axis, w = quaternions[:, :3].astype(float), quaternions[:, 3:]
-    return vector + 2 * np.cross(axis, np.cross(axis, vector) + w * vector)
 
 
 def test_aligned_particles_face_their_velocity_with_their_tops_up(lodestone):

@@ -3,13 +3,10 @@
 import numpy as np
 import pytest
 import reference
+from harness import history
 from kernels import main
 
 GRAVITY = [{"type": "gravity", "acceleration": [0, -10, 0]}]
-
-
-def history(frames):
-    return np.stack(list(frames.values()))
 
 
 @pytest.mark.parametrize("mode", ["exact", "fast"])

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from clouds import cloud, save
-from gravity_scenes import slow, usual_then_slow
+from marks import slow, usual_then_slow
 from neighbor_scenes import deepest_overlap
 from orbits import column
 

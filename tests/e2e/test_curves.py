@@ -4,17 +4,13 @@ import numpy as np
 import pytest
 from gravity_scenes import INSTANT
 from harness import ROOT
-from meshes import turned
+from meshes import turned, unit
 from neighbor_scenes import source_of
 from numpy.testing import assert_allclose
 from shape_scenes import keyed, refusal, warnings_of
 
 SHOT = str(ROOT / "tests/fixtures/blender/shot.abc")
 LAW = {"type": "curve", "follow": 2, "suction": 3, "orbit": -5, "radius": 0.7}
-
-
-def unit(vectors):
-    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
 
 
 def obj(*strands):

@@ -5,7 +5,7 @@ import os
 import numpy as np
 import pytest
 from harness import FULL, ROOT
-from meshes import ball, cuboid, distances, is_inside, sheet, turned
+from meshes import ball, cuboid, distances, is_inside, sheet, turned, unit
 from numpy.testing import assert_allclose
 from printed_clips import samples
 from shape_scenes import (
@@ -29,10 +29,6 @@ EMPTY = ([], [])
 def burst(lodestone, shape, count=COUNT, **keys):
     source = {"count": count, "shape": shape} | keys
     return lodestone.bake({"time": {"frames": 1}, "particles": [source]})[0]
-
-
-def unit(vectors):
-    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
 
 
 def test_rotate_turns_every_shape_with_its_axis(lodestone):

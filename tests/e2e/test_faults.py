@@ -13,6 +13,7 @@ import subprocess
 import time
 
 import pytest
+from baking import files
 from drivers import DRIVERS
 from harness import BUILD, FULL, PLAIN_BUILD, ROOT, tuning
 
@@ -109,31 +110,27 @@ def sweep(lodestone, kind, arguments, samples, prepare, env=None):
     assert failures > 0
 
 
-def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
-
-
 def remover(folder):
     return lambda: shutil.rmtree(folder, ignore_errors=True)
 
 
 def assert_resumes(lodestone, result, whole):
     out = lodestone.folder / "out"
-    left = contents(out) if out.exists() else {}
+    left = files(out) if out.exists() else {}
     frames = {name for name in whole if name != "manifest.json"}
     assert all(left[name] == whole[name] for name in frames & left.keys()), "a partial frame"
     if result.code == 0:
         assert left == whole
     else:
         lodestone(*RUN)
-        assert contents(out) == whole
+        assert files(out) == whole
 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_bake_fails_cleanly_and_resumes(lodestone, kind):
     out = lodestone.folder / "out"
     lodestone(*RUN)
-    whole = contents(out)
+    whole = files(out)
     samples = 4 if kind in ("memory", "file", "vulkan") else 2
     for result in sweep(lodestone, kind, RUN, samples, remover(out)):
         assert_resumes(lodestone, result, whole)
@@ -144,7 +141,7 @@ def test_a_bake_of_packed_frames_fails_cleanly_and_resumes(lodestone, kind):
     lodestone.write("scene.json", SCENE | {"output": SCENE["output"] | {"formats": ["ply"]}})
     out = lodestone.folder / "out"
     lodestone(*RUN)
-    whole = contents(out)
+    whole = files(out)
     for result in sweep(lodestone, kind, RUN, 2, remover(out), tuning(pack_rows=1, staging=1)):
         assert_resumes(lodestone, result, whole)
 
@@ -156,11 +153,11 @@ def test_a_bake_does_without_copies_of_frames_that_are_refused(lodestone, settin
     lodestone.write("scene.json", SCENE | {"output": SCENE["output"] | {"formats": ["ply"]}})
     out = lodestone.folder / "out"
     lodestone(*RUN)
-    whole = contents(out)
+    whole = files(out)
     shutil.rmtree(out)
     result = lodestone(*RUN, env=tuning(**settings) | {"LODESTONE_FAULT": "crowded:1"})
     assert result.stderr.count("no memory for copies of frames") == 1
-    assert contents(out) == whole
+    assert files(out) == whole
 
 
 @pytest.mark.parametrize("kind", ["memory", "file"])
@@ -169,7 +166,7 @@ def test_a_resumption_fails_cleanly_and_resumes(lodestone, kind):
     lodestone(*RUN, "--frames", "0-1")
     shutil.copytree(out, half)
     lodestone(*RUN)
-    whole = contents(out)
+    whole = files(out)
 
     def restore():
         shutil.rmtree(out)
@@ -221,14 +218,14 @@ def test_a_conversion_fails_cleanly_and_resumes(lodestone, kind):
         arguments = ["convert", "out", "--resume", "--sync", "--keep", "0.9", "-o", *output]
         remover(made)()
         lodestone(*arguments)
-        whole = contents(made)
+        whole = files(made)
         for result in sweep(lodestone, kind, arguments, 2, remover(made)):
-            left = contents(made) if made.exists() else {}
+            left = files(made) if made.exists() else {}
             frames = [name for name in left if name.endswith((".abc", ".usdc", ".vtp"))]
             assert all(left[name] == whole[name] for name in frames), "a partial file"
             if result.code != 0:
                 lodestone(*arguments)
-            assert contents(made) == whole
+            assert files(made) == whole
 
 
 @pytest.mark.parametrize("kind", ["memory", "file"])
@@ -334,6 +331,6 @@ def test_reading_sequences(lodestone, kind):
     lodestone.write("scene.json", scene)
     out = lodestone.folder / "out"
     lodestone(*RUN)
-    expected = contents(out)
+    expected = files(out)
     for result in sweep(lodestone, kind, RUN, 4, lambda: shutil.rmtree(out, ignore_errors=True)):
-        assert result.code != 0 or contents(out) == expected
+        assert result.code != 0 or files(out) == expected

@@ -5,10 +5,10 @@ import pytest
 from bodies import CLOUDS, box, errors, hollow, plummer, pulls, shell
 from clouds import cloud, save
 from drivers import DRIVERS
-from gravity_scenes import INSTANT, accelerations, draw, field_pulls, nbody, slow, usual_then_slow
+from gravity_scenes import INSTANT, METHODS, accelerations, draw, field_pulls, nbody
 from harness import FULL
+from marks import slow, usual_then_slow
 
-METHODS = ["direct", "tree"]
 ACCURACIES = [0.01, 0.001, 0.0001, 0.00001] if FULL else [0.01, 0.00001]
 SAMPLE = 200
 ROUNDING = 2e-6

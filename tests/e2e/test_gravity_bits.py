@@ -5,10 +5,10 @@ import pytest
 from baking import frame_files
 from bodies import hollow, shell
 from drivers import DRIVERS
-from gravity_scenes import bits, draw, field_pulls, nbody, slow, usual_then_slow
+from gravity_scenes import METHODS, bits, draw, field_pulls, nbody
 from harness import tuning
+from marks import slow, usual_then_slow
 
-METHODS = ["direct", "tree"]
 TUNINGS = {
     "all": tuning(
         pull_splits=4, pull_tile=2, pull_votes=1, slice_rows=224, groups=3, loop_iterations=1200

@@ -8,8 +8,9 @@ import random
 
 import numpy as np
 import pytest
-from gravity_scenes import bits, slow
+from gravity_scenes import bits
 from harness import tuning
+from marks import slow
 
 GRAVITY = """
 uniform float G, softening;

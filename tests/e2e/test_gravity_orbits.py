@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 import rebound
 from bodies import energy, half_mass_radius, pulls
-from gravity_scenes import nbody, slow, usual_then_slow
+from gravity_scenes import nbody
 from harness import CONFIGS, FULL
+from marks import slow, usual_then_slow
 
 OUTPUT = {"output": {"attributes": ["P", "v", "id", "mass"]}}
 CLUSTER = {"total_mass": 1, "virial": True, "shape": {"type": "plummer"}}

@@ -2,8 +2,9 @@
 
 import pytest
 from drivers import NO_DEVICE
-from gravity_scenes import nbody, usual_then_slow
+from gravity_scenes import nbody
 from harness import tuning
+from marks import usual_then_slow
 
 BALL = {"count": 10, "shape": {"type": "sphere"}}
 CLUSTER = {"count": 10, "shape": {"type": "plummer"}, "virial": True}

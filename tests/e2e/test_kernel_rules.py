@@ -7,11 +7,10 @@ import pytest
 from drivers import DRIVERS
 from harness import CONFIGS
 from kernels import POINTS, ROWS, main, results, scene_of
+from marks import both_modes
 from numpy.testing import assert_allclose, assert_array_equal
 
 PERIOD = 6.32591398  # of the figure-eight
-
-both_modes = pytest.mark.parametrize("math", ["exact", "fast"])
 
 
 def kernels(lodestone, *bodies):

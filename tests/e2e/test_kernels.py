@@ -3,12 +3,10 @@
 import colorsys
 
 import numpy as np
-import pytest
 from drivers import DRIVERS
 from kernels import POINTS, ROWS, main, results, scene_of
+from marks import both_modes
 from numpy.testing import assert_allclose, assert_array_equal
-
-both_modes = pytest.mark.parametrize("math", ["exact", "fast"])
 
 # Everything that public kernels have been seen to do with their text and their names.
 PASTED = """\

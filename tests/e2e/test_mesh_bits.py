@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from baking import frame_files
 from drivers import DRIVERS
-from gravity_scenes import bits, usual_then_slow
+from gravity_scenes import bits
 from harness import tuning
+from marks import usual_then_slow
 from mesh_cages import Cage
 from meshes import mesh_collider, sheet
 

@@ -3,14 +3,11 @@
 import numpy as np
 import pytest
 import reference
+from harness import history
 from meshes import ball, cuboid, distances, is_inside, mesh_collider, sheet, turned
 from neighbor_scenes import source_of
 
 GRAVITY = [{"type": "gravity", "acceleration": [0, -10, 0]}]
-
-
-def history(frames):
-    return np.stack(list(frames.values()))
 
 
 def scene_of(sources, colliders, frames, substeps=1, **keys):

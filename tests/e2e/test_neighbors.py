@@ -6,9 +6,10 @@ import subprocess
 import numpy as np
 import pytest
 from drivers import DRIVERS
-from gravity_scenes import INSTANT, slow, usual_then_slow
+from gravity_scenes import INSTANT
 from harness import tuning
 from kernels import main
+from marks import slow, usual_then_slow
 from neighbor_scenes import (
     NONE,
     assert_brute_force,

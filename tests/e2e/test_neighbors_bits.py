@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 from baking import frame_files
 from drivers import DRIVERS
-from gravity_scenes import bits, usual_then_slow
+from gravity_scenes import bits
 from harness import tuning
 from kernels import main
+from marks import usual_then_slow
 from neighbor_scenes import survey
 
 WAYS = {

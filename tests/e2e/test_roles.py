@@ -7,7 +7,7 @@ import numpy as np
 import plyfile
 import pytest
 from harness import Lodestone
-from meshes import cuboid
+from meshes import cuboid, rotated
 from numpy.testing import assert_allclose, assert_array_equal
 from pxr import Gf, Usd, UsdGeom
 from shape_scenes import refusal, still, warnings_of
@@ -78,11 +78,6 @@ def path_of(baked, bake, extension, frame=LAST):
 
 def rows_of(baked, bake, frame=LAST):
     return np.load(path_of(baked, bake, "npy", frame))
-
-
-def rotated(quaternions, vector):
-    axes, w = quaternions[:, :3].astype(float), quaternions[:, 3:]
-    return vector + 2 * np.cross(axes, np.cross(axes, vector) + w * vector)
 
 
 def test_a_role_changes_no_value_and_plain_types_are_never_converted(baked):

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 from baking import frame_files
-from gravity_scenes import usual_then_slow
 from harness import tuning
 from kernels import main
+from marks import usual_then_slow
 from meshes import ball, cuboid, is_inside, mesh_collider, sheet
 
 FALL = [{"type": "gravity", "acceleration": [0, -10, 0], "only": "parents"}]

@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 from harness import tuning
 from kernels import POINTS, ROWS, main, scene_of
+from marks import both_modes
 from numpy.testing import assert_allclose, assert_array_equal
-
-both_modes = pytest.mark.parametrize("math", ["exact", "fast"])
 
 
 def with_kernels(lodestone, scene, *texts, **uniforms):

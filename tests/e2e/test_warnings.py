@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from drivers import DRIVERS
 from harness import CONFIGS, FULL, tuning
+from marks import slow
 
 GRAVITY = """
 uniform float G;
@@ -57,9 +58,6 @@ KERNELS = {name: f"void main() {{ {body} }}" for name, body in BODIES.items()} |
     "wrap": WRAP,
     "wrap_with_v": WRAP.replace("// WRITE", "v[TDIndex()] = flow;"),
 }
-
-
-slow = pytest.mark.skipif(not FULL, reason="another case of the same kind; needs --full")
 
 
 def few(cases, count):
