@@ -71,16 +71,17 @@ Run this in Debian 12 or 13 instead: in a container, or in a folder that deboots
 docs/installing.md shows. The tarball that scripts/package makes there also runs on this system."
 }
 
-# Usage: alone PATH COMMAND... Waits for any other script that is at work under the same path.
+# Usage: alone NAME COMMAND... Waits for any other script that is at work under the same name.
 alone() (
-    exec {lock}<"$1"
+    mkdir -p "$LODESTONE_DEPS/locks"
+    exec {lock}>>"$LODESTONE_DEPS/locks/${1##*/}"
     flock "$lock"
-    "${@:2}" {lock}<&- # or a daemon that apt-get starts would keep the lock
+    "${@:2}" {lock}>&- # or a daemon that apt-get starts would keep the lock
 )
 
 # Usage: need_packages [PACKAGE...], beside those that every build needs.
 need_packages() {
-    alone scripts/common.sh install_packages "$@"
+    alone apt install_packages "$@"
 }
 
 install_packages() {
@@ -104,7 +105,7 @@ install_packages() {
 
 # Puts the Python packages of tests/requirements.txt on the PATH.
 need_python() {
-    alone tests/requirements.txt install_python "$LODESTONE_DEPS/venv"
+    alone pip install_python "$LODESTONE_DEPS/venv"
     PATH=$LODESTONE_DEPS/venv/bin:$PATH
 }
 
@@ -155,7 +156,6 @@ quietly() {
 
 # Usage: build FOLDER [MESON-OPTION...]. Warnings are errors where LODESTONE_WERROR is true.
 build() {
-    mkdir -p "$1"
     alone "$1" configure_and_compile "$@"
 }
 
