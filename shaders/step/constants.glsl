@@ -34,7 +34,7 @@ vec4 ls_parabola(vec4 before, vec4 after, float instant) {
 
 uvec4 ls_native_constant(const uint at) {
 #if LS_TEXELS
-    return texelFetch(ls_constants_texels, int(at));
+    return ls_constants(at);
 #else
     return LS_HIDDEN(ls_constants[at]);
 #endif

@@ -21,8 +21,8 @@ typedef struct ConvertOptions {
     const char *source; /* a bake, or a sweep */
     const char *output; /* a folder, or a file that ends in .abc */
     ConvertChanges changes;
-    TaskRequest
-        request; /* by default, the frames that the bake expects, and any more that it has */
+    /* By default, the frames that the bake expects, and any more that it has. */
+    TaskRequest request;
     /* Called for each bake or file that is finished; can be null. */
     void (*receive)(void *context, const char *output, const TaskTotals *totals);
     void *context;
