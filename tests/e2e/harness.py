@@ -74,12 +74,14 @@ class Lodestone:
         assert code is None or done.returncode == code, (done.returncode, done.stderr)
         return Result(done.returncode, done.stdout, done.stderr)
 
-    def measure(self, *arguments):
-        """Runs a command without validation. Returns its result and its peak memory in bytes."""
+    def measure(self, *arguments, env=None):
+        """Runs a command without validation or huge pages. Returns its result and its peak memory
+        in bytes."""
+        plain = {"LODESTONE_VALIDATE": "0", "GLIBC_TUNABLES": ""}
         done = subprocess.run(
             [sys.executable, "-S", "-c", MEASURER, self.program, *map(str, arguments)],
             cwd=self.folder,
-            env=self.environment | {"LODESTONE_VALIDATE": "0"},
+            env=self.environment | plain | (env or {}),
             capture_output=True,
             encoding="utf-8",
             check=False,

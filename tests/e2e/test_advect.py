@@ -1,7 +1,6 @@
 """The force `advect`: what it finds in a field, and how particles follow it."""
 
 import os
-import subprocess
 
 import numpy as np
 import pytest
@@ -195,14 +194,10 @@ def run_measured(lodestone, name, frames):
     """The most bytes that the process held."""
     forces = [{"type": "advect", "file": name}]
     scene = {"time": {"frames": frames}, "particles": [{"count": 1}], "forces": forces}
-    command = [lodestone.program, "run", lodestone.write("s.json", scene), "-q", "--force"]
-    environment = lodestone.environment | {"LODESTONE_VALIDATE": "0"}
-    environment["MALLOC_MMAP_THRESHOLD_"] = "131072"  # so that what is freed leaves at once
-    for _ in range(2):  # the first compiles
-        with subprocess.Popen(command, cwd=lodestone.folder, env=environment) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-        assert status == 0
-    return usage.ru_maxrss * 1024
+    command = ["run", lodestone.write("s.json", scene), "-q", "--force"]
+    frees_at_once = {"MALLOC_MMAP_THRESHOLD_": "131072"}
+    lodestone.measure(*command)  # which compiles
+    return lodestone.measure(*command, env=frees_at_once)[1]
 
 
 def test_a_sparse_field_needs_memory_only_for_its_leaves(plain_lodestone):

@@ -1,8 +1,6 @@
 """What Alembic allows beyond Blender's exports, against closed forms; and files that are wrong."""
 
 import struct
-import subprocess
-import sys
 
 import alembic_files as abc
 import numpy as np
@@ -323,13 +321,6 @@ def test_a_truncated_file_stops_a_run_before_anything_is_written(lodestone):
     assert not (lodestone.folder / "out").exists()
 
 
-# A process inherits its parent's peak, so the parent must be a small one.
-PEAK = """import os, sys
-_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], {}), 0)
-print(usage.ru_maxrss)
-sys.exit(status != 0)"""
-
-
 def test_many_frames_need_no_more_memory_than_few(plain_lodestone):
     def peak(frames):
         cloud = np.arange(12000, dtype="f4").reshape(-1, 3)
@@ -339,8 +330,7 @@ def test_many_frames_need_no_more_memory_than_few(plain_lodestone):
         plain_lodestone.write("a.abc", alone(thing, (1 / 24, [1 / 24])))
         scene = {"time": {"frames": frames}, "particles": [{"count": 1}]}
         plain_lodestone.write("scene.json", scene | {"attractors": [{"file": "a.abc"}]})
-        command = [sys.executable, "-S", "-c", PEAK, plain_lodestone.program, "info", "scene.json"]
-        return 1024 * int(subprocess.check_output(command, cwd=plain_lodestone.folder).split()[-1])
+        return plain_lodestone.measure("info", "scene.json")[1]
 
     assert peak(1000) < peak(10) + 4e6
 

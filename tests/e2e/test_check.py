@@ -1,6 +1,4 @@
 import json
-import os
-import subprocess
 from xml.etree import ElementTree as ET
 
 import pytest
@@ -170,15 +168,9 @@ def test_memory_does_not_grow_with_frames(plain_lodestone):
 
     def peak(length):
         command = ["check", "s.json", "--update", "--set", f"time.frames={length}"]
-        environment = plain_lodestone.environment | {"LODESTONE_VALIDATE": "0"}
-        child = subprocess.Popen(
-            [plain_lodestone.program, *command], cwd=plain_lodestone.folder, env=environment
-        )
-        _, status, usage = os.wait4(child.pid, 0)
-        child.returncode = os.waitstatus_to_exitcode(status)
-        assert child.returncode == 0
-        return usage.ru_maxrss * 1024
+        return plain_lodestone.measure(*command)[1]
 
+    peak(2)  # which compiles
     short = peak(40)
     assert peak(frames) < short + 20 * count * 40
 
