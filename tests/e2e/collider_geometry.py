@@ -28,6 +28,7 @@ class Collider:
 
     def __post_init__(self):
         self.pose, self.rank = cache(self.pose), cache(self.rank)
+        self.degrees, self.axes = cache(self.degrees), cache(self.axes)
 
     def pose(self, frame):
         values = np.array([np.interp(frame, self.keys[:, 0], column) for column in self.keys.T[1:]])

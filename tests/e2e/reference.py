@@ -5,10 +5,10 @@ import numpy as np
 
 def field_force(positions, attractors, weights, masses=1.0, **law):
     d = np.asarray(attractors, float)[None] - positions[:, None]
-    distance = np.linalg.norm(d, axis=2)
+    distance = np.sqrt(np.einsum("pax,pax->pa", d, d))
     r = np.sqrt(distance**2 + law.get("softening", 0.01) ** 2 + 1e-9)
     counted = np.where(distance <= law.get("max_radius", np.inf), np.asarray(weights, float), 0)
-    force = (d * (counted / r * r ** -max(law.get("falloff", 2), 0))[..., None]).sum(axis=1)
+    force = np.einsum("pax,pa->px", d, counted / r / r ** max(law.get("falloff", 2), 0))
     if law.get("normalize"):
         total = np.abs(counted).sum(axis=1, keepdims=True)
         force = np.divide(force, total, out=np.zeros_like(force), where=total > 0)
