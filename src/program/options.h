@@ -27,6 +27,7 @@ typedef struct ShaderOptions {
     uint32_t unroll;                /* attractors in one turn of a loop */
     uint32_t attractor_store;       /* LS_STORE_... */
     uint32_t table_steps;           /* the most steps that the tables hold, where they vary */
+    uint32_t constant_room;         /* the least vectors in the buffer of step constants */
     uint32_t loop_budget;           /* iterations that one invocation may take; 0 for any number */
     uint32_t piece_attractors;      /* the most in one dispatch; 0 for what the budget allows */
     Cuts cuts;

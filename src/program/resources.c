@@ -86,6 +86,8 @@ Resources resources_list(const Program *program, const Schedule *schedule) {
     uint64_t state = (uint64_t)program->layout.state.words * WORD_BYTES;
     uint64_t records = size_max(sources_record_count(scene), 1) * sources_record_words(scene);
     uint64_t births = (uint64_t)options->birth_runs * LS_RUN_WORDS + options->payload_words;
+    uint64_t constants =
+        size_max(program_constant_vectors(program, options->table_steps), options->constant_room);
     ResourceKind attractors =
         LS_STORE_IS_UNIFORM(options->attractor_store) ? RESOURCE_UNIFORM : RESOURCE_STORAGE;
     Resources resources = {
@@ -100,9 +102,8 @@ Resources resources_list(const Program *program, const Schedule *schedule) {
                                     program->features.deaths ? state : 0},
                 [RESOURCE_STATUS] = {"status", RESOURCE_STORAGE, LIFETIME_RUN,
                                      LS_STATUS_WORDS * WORD_BYTES},
-                [RESOURCE_CONSTANTS] =
-                    table_resource("constants", RESOURCE_UNIFORM, program->constants.varies,
-                                   program_constant_vectors(program, options->table_steps)),
+                [RESOURCE_CONSTANTS] = table_resource("constants", RESOURCE_UNIFORM,
+                                                      program->constants.varies, constants),
                 [RESOURCE_ATTRACTORS] =
                     table_resource("attractors", attractors, program->attractors.varies,
                                    program_attractor_vectors(program, options->table_steps)),

@@ -123,7 +123,8 @@ static uint32_t choose_store(const Program *program, const GpuInfo *device, bool
     return store == LS_STORE_PRIVATE && still ? LS_STORE_PRIVATE : LS_STORE_UNIFORM;
 }
 
-/* A table's length is part of the shader, so it comes in few sizes, which sweeps can share. */
+/* The length of the attractors' table is part of the shader, so it comes in few sizes, which sweeps
+ * can share. */
 static uint64_t table_steps_wanted(const Scene *scene) {
     return scene->time.substeps <= USUAL_TABLE_STEPS ? USUAL_TABLE_STEPS : INT32_MAX;
 }
@@ -140,6 +141,9 @@ static Status choose_tables(const Program *program, const GpuInfo *device, Shade
                          attractors > storage ? "attractors" : "uniforms, forces and colliders");
 
     options->attractor_store = choose_store(program, device, attractors <= uniform);
+    /* A uniform buffer's length is in every shader that binds it. With one length, scenes that
+     * differ in their forces and colliders still share the shaders that read none of those. */
+    options->constant_room = (uint32_t)uniform;
 
     uint64_t steps = program_tables_vary(program) ? table_steps_wanted(program->scene) : 1;
     uint64_t room = options->attractor_store == LS_STORE_UNIFORM
