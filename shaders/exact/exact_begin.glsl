@@ -13,6 +13,7 @@
 // - In a function named ls_native_*, nothing is rewritten: / and fma are the device's own.
 
 #extension GL_EXT_control_flow_attributes : enable
+#extension GL_EXT_shader_integer_mix : enable
 
 uint ls_opaque_zero();
 

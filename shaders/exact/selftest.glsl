@@ -1,4 +1,5 @@
 #version 450
+#extension GL_EXT_shader_integer_mix : require
 // What exact math relies on, over pseudo-random and special inputs. Each check sums a hash of its
 // results, in the order of the table in src/sim/selftest.c.
 

@@ -68,7 +68,7 @@ Status parallel_compile(Parallel *parallel, const ParallelShader *shader, GpuPip
     if (!source)
         return error_memory(error);
     Spirv spirv = {0};
-    Status status = spirv_compile(&(SpirvRequest){source}, &spirv, error);
+    Status status = spirv_compile(&(SpirvRequest){source, .as_glsl_440 = true}, &spirv, error);
     if (status == STATUS_OK) {
         const GpuPipelineOptions options = {spirv.words, spirv.count, shader->bindings};
         status = gpu_pipeline_create(parallel->gpu, &options, pipeline, error);

@@ -165,6 +165,7 @@ void generate_pass(const PassSource *source, Text *text) {
     Glsl glsl = {text};
     text_append(text, "#version 450\n"
                       "#extension GL_EXT_control_flow_attributes : require\n"
+                      "#extension GL_EXT_shader_integer_mix : require\n"
                       "#extension GL_GOOGLE_cpp_style_line_directive : require\n");
     if (source->pass->kind == PASS_PULL &&
         source->schedule->options.pulls[source->pass->pull].votes)
@@ -198,10 +199,10 @@ Status generate_spirv(const PassSource *source, Spirv *spirv, Error *error) {
     Text glsl = {0};
     generate_pass(source, &glsl);
     Status status = text_check(&glsl, error);
+    SpirvRequest request = {glsl.bytes, program->scene->math == MATH_EXACT, source->ways,
+                            .as_glsl_440 = program->scene->kernel_count == 0};
     if (status == STATUS_OK)
-        status = spirv_compile(
-            &(SpirvRequest){glsl.bytes, program->scene->math == MATH_EXACT, source->ways}, spirv,
-            error);
+        status = spirv_compile(&request, spirv, error);
     if (status == STATUS_INVALID && source->pass->runs_kernels)
         dialect_explain(program->kernels, program->scene->kernel_count, error);
     text_free(&glsl);

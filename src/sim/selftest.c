@@ -77,8 +77,8 @@ static Status refuse(const Gpu *gpu, const char *fault, Error *error) {
 static Status measure(SelfTest *test, bool exact, ExactWays ways, Error *error) {
     if (gpu_info(test->gpu)->limits.groups < GROUPS)
         return refuse(test->gpu, "it dispatches too few groups for the self-test", error);
-    TRY(spirv_compile(&(SpirvRequest){spirv_embedded("selftest.glsl"), exact, ways}, &test->spirv,
-                      error));
+    SpirvRequest request = {spirv_embedded("selftest.glsl"), exact, ways, .as_glsl_440 = true};
+    TRY(spirv_compile(&request, &test->spirv, error));
     GpuPipelineOptions options = {
         .code = test->spirv.words, .code_words = test->spirv.count, .binding_count = 1};
     TRY(gpu_pipeline_create(test->gpu, &options, &test->pipeline, error));

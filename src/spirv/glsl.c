@@ -78,7 +78,7 @@ static void start_compiler(void) {
     compiler = shaderc_compiler_initialize();
 }
 
-Status glsl_translate(const char *source, bool for_rewrite, Text *output, Error *error) {
+Status glsl_translate(const SpirvRequest *request, Text *output, Error *error) {
     static const char REFUSAL[] = "includes are not available here";
     shaderc_include_result refusal = {"", 0, REFUSAL, sizeof REFUSAL - 1, NULL};
     static pthread_once_t started = PTHREAD_ONCE_INIT;
@@ -88,15 +88,18 @@ Status glsl_translate(const char *source, bool for_rewrite, Text *output, Error 
     if (compiler && options) {
         /* The optimiser stays off: it changes the arithmetic, and drivers optimise anyway. */
         shaderc_compile_options_set_target_env(options, shaderc_target_env_vulkan,
-                                               for_rewrite ? shaderc_env_version_vulkan_1_2
-                                                           : shaderc_env_version_vulkan_1_1);
+                                               request->exact ? shaderc_env_version_vulkan_1_2
+                                                              : shaderc_env_version_vulkan_1_1);
         shaderc_compile_options_set_suppress_warnings(options);
         shaderc_compile_options_set_include_callbacks(options, refuse_include, release_include,
                                                       &refusal);
-        if (for_rewrite)
+        if (request->exact)
             shaderc_compile_options_set_generate_debug_info(options);
-        result = shaderc_compile_into_spv(compiler, source, strlen(source), shaderc_compute_shader,
-                                          GLSL_UNNAMED_FILE, "main", options);
+        if (request->as_glsl_440)
+            shaderc_compile_options_set_forced_version_profile(options, 440, shaderc_profile_none);
+        result =
+            shaderc_compile_into_spv(compiler, request->source, strlen(request->source),
+                                     shaderc_compute_shader, GLSL_UNNAMED_FILE, "main", options);
     }
     Status status = collect(result, output, error);
     shaderc_result_release(result);

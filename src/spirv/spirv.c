@@ -11,8 +11,10 @@ static Status produce_exact(const SpirvRequest *request, Text *output, Error *er
     Text whole = {0}, native = {0};
     library_insert(request->source, request->ways.division, &whole);
     Status status = text_check(&whole, error);
+    SpirvRequest with_library = *request;
+    with_library.source = whole.bytes;
     if (status == STATUS_OK)
-        status = glsl_translate(whole.bytes, true, &native, error);
+        status = glsl_translate(&with_library, &native, error);
     if (status == STATUS_OK)
         status = rewrite_exact(&native, request->ways, output, error);
     text_free(&native);
@@ -35,7 +37,7 @@ static Status produce_once(const SpirvRequest *request, Text *output, Error *err
     if (cache_load(key, output))
         return STATUS_OK;
     Status status = request->exact ? produce_exact(request, output, error)
-                                   : glsl_translate(request->source, false, output, error);
+                                   : glsl_translate(request, output, error);
     if (status == STATUS_OK)
         cache_store(key, output->bytes, output->length);
     else
@@ -53,7 +55,8 @@ Status spirv_compile(const SpirvRequest *request, Spirv *spirv, Error *error) {
 
 void spirv_warm_up(void) {
     Text code = {0};
-    (void)glsl_translate("#version 450\nvoid main() {}", false, &code, &(Error){0});
+    const SpirvRequest nothing = {"#version 450\nvoid main() {}", .as_glsl_440 = true};
+    (void)glsl_translate(&nothing, &code, &(Error){0});
     text_free(&code);
 }
 

@@ -20,6 +20,9 @@ typedef struct SpirvRequest {
      * A global variable of such a name is left uninitialised. */
     bool exact;
     ExactWays ways; /* from the self-test of the device that will run it, or zeros */
+    /* The compiler then starts in half the time, having fewer built-ins to read. Of 4.50, our own
+     * shaders need only GL_EXT_shader_integer_mix; users' kernels may need more. */
+    bool as_glsl_440;
 } SpirvRequest;
 
 typedef struct Spirv {
@@ -33,7 +36,7 @@ Status spirv_compile(const SpirvRequest *request, Spirv *spirv, Error *error);
 
 void spirv_free(Spirv *spirv);
 
-/* The compiler takes 0.15 s to start. A caller that is sure to need it can spend that now. */
+/* The compiler takes 0.07 s to start. A caller that is sure to need it can spend that now. */
 void spirv_warm_up(void);
 
 /* The library's stand-in for a built-in function that the compiler would fold with the host's
