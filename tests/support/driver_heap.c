@@ -18,7 +18,7 @@
 
 /* Much of this runs before ASan is ready. ASan must be reached by tail calls, which take -O2: the
  * leak check goes by who called it, to pass over the dynamic linker's blocks. */
-#pragma GCC optimize("O2")
+#pragma GCC optimize("O2") /* NOLINT(clang-diagnostic-unknown-pragmas) */
 #define PLAIN __attribute__((no_sanitize("address", "undefined")))
 #define CALLER owner_of(__builtin_return_address(0))
 

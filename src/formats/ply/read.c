@@ -122,7 +122,7 @@ static Status take_row(PlyReader *reader, const Taking *taking, double *values, 
     for (size_t i = 0; i < taking->element->count; i++) {
         const PlyProperty *property = &taking->element->properties[i];
         double ignored;
-        if (property == taking->corners)
+        if (taking->corners && property == taking->corners)
             TRY(take_corners(reader, property, error));
         else if (property->length.kind)
             TRY(take_list(reader, property, property == taking->uv ? &reader->uv : NULL, error));
