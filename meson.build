@@ -43,6 +43,10 @@ endif
 
 subdir('shaders')
 subdir('src')
+if get_option('fuzz')
+  subdir('tests/fuzz')
+  subdir_done()
+endif
 
 lodestone = executable(
   'lodestone',
@@ -54,7 +58,7 @@ lodestone = executable(
 
 # Each module holds the one use of a library; see src/formats/modules/module.h.
 modules = {}
-wanted = get_option('modules').disable_auto_if(get_option('fuzz'))
+wanted = get_option('modules')
 jpeg = dependency('libjpeg', required: wanted)
 if jpeg.found()
   modules += {'jpeg.c': [jpeg]}
@@ -86,7 +90,4 @@ subdir(get_option('python') ? 'python' : 'packaging')
 
 if get_option('tests')
   subdir('tests')
-endif
-if get_option('tests') or get_option('fuzz')
-  subdir('tests/fuzz')
 endif

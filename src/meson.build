@@ -5,22 +5,25 @@ library_sources = []
 library_dependencies = [dependency('threads'), cc.find_library('m', required: false)]
 library_arguments = []
 
-# In tier order: a module includes only those in lower tiers.
+# A module includes only those before it.
 subdir('base')
 subdir('json')
 subdir('spirv')
-subdir('gpu')
 subdir('frame')
 subdir('formats')
-subdir('parallel')
 subdir('scene')
 subdir('bake')
 subdir('dialect')
 subdir('compare')
-subdir('program')
-subdir('preview')
-subdir('sim')
-subdir('job')
+# The fuzzers read files, and need none of the rest.
+if not get_option('fuzz')
+  subdir('gpu')
+  subdir('parallel')
+  subdir('program')
+  subdir('preview')
+  subdir('sim')
+  subdir('job')
+endif
 
 library = static_library(
   'lodestone',
@@ -36,5 +39,7 @@ library_dependency = declare_dependency(
   dependencies: library_dependencies,
 )
 
-subdir('cli')
-subdir('library')
+if not get_option('fuzz')
+  subdir('cli')
+  subdir('library')
+endif

@@ -71,3 +71,5 @@ library_sources += files(
   'vtp/read.c',
   'vtp/write.c',
 )
+
+library_dependencies += dependency('libpng')

@@ -22,4 +22,4 @@ library_sources += files(
   'tiling.c',
 )
 
-library_dependencies += [dependency('libpng'), cc.find_library('gif', has_headers: 'gif_lib.h')]
+library_dependencies += cc.find_library('gif', has_headers: 'gif_lib.h')
