@@ -107,6 +107,9 @@ install_packages() {
 need_python() {
     alone pip install_python "$LODESTONE_DEPS/venv"
     PATH=$LODESTONE_DEPS/venv/bin:$PATH
+    # Only the few modules that are imported get compiled, and that once.
+    unset PYTHONDONTWRITEBYTECODE
+    export PYTHONPYCACHEPREFIX=$LODESTONE_DEPS/bytecode
 }
 
 install_python() {
@@ -114,7 +117,8 @@ install_python() {
     if ! cmp -s tests/requirements.txt "$venv/installed.txt"; then
         say "Installing the Python packages of tests/requirements.txt into $venv"
         [ -x "$venv/bin/pip" ] || python3 -m venv "$venv"
-        "$venv/bin/pip" install --quiet --disable-pip-version-check -r tests/requirements.txt
+        "$venv/bin/pip" install --quiet --disable-pip-version-check --no-compile \
+            -r tests/requirements.txt
         cp tests/requirements.txt "$venv/installed.txt"
     fi
 }
@@ -143,6 +147,12 @@ async def install(prefix, cache, *packages):
 asyncio.run(install(*sys.argv[1:]))
 os._exit(0)  # rattler's threads can crash Python 3.13 while it shuts down
 PYTHON
+}
+
+# Has malloc ask for huge pages in what is started from here on. In a virtual machine, that saves
+# clang-tidy a quarter of its time.
+use_huge_pages() {
+    export GLIBC_TUNABLES=${GLIBC_TUNABLES-glibc.malloc.hugetlb=1:glibc.malloc.top_pad=0x400000}
 }
 
 # Shows a command's output only if it fails.
