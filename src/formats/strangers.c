@@ -167,14 +167,18 @@ static Status refuse(const Stranger *stranger, const char *path, const Faces *fa
                      stranger->kind, use, cure ? cure : strangers_cure(wanted));
 }
 
+Status strangers_refuse_alembic(const char *path, Error *error) {
+    return error_set(error, STATUS_INVALID,
+                     "%s: Alembic is read only by info and as a scene's \"file\", and not from "
+                     "a pipe",
+                     path);
+}
+
 Status strangers_refuse(const Text *file, const char *path, const Faces *faces, bool has_magic,
                         Error *error) {
     Span bytes = span_of(text_string(file), file->length);
     if (span_starts_with(bytes, "Ogawa"))
-        return error_set(error, STATUS_INVALID,
-                         "%s: Alembic is read only by info and as a scene's \"file\", and not from "
-                         "a pipe",
-                         path);
+        return strangers_refuse_alembic(path, error);
     /* Points can come from a usdc frame of ours. */
     if (faces && faces->wanted != FACES_NONE && span_starts_with(bytes, "PXR-USDC"))
         return refuse(&(Stranger){"USD"}, path, faces, error);

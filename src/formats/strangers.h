@@ -10,5 +10,8 @@
 Status strangers_refuse(const Text *file, const char *path, const Faces *faces, bool has_magic,
                         Error *error);
 
+/* For an Alembic file where one frame, or one sample, is read whole. */
+Status strangers_refuse_alembic(const char *path, Error *error);
+
 /* What to do about a file of another kind, where `wanted` is. */
 const char *strangers_cure(FacesWanted wanted);

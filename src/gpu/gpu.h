@@ -13,6 +13,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Shaders read buffers as uint or as uvec4. */
+enum {
+    WORD_BYTES = sizeof(uint32_t),
+    VECTOR_BYTES = 4 * WORD_BYTES,
+};
+
 typedef enum GpuKind {
     GPU_CPU, /* in order of preference, worst first */
     GPU_OTHER,

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "compare/sequence.h"
 #include "formats/alembic/alembic.h"
+#include "formats/strangers.h"
 
 typedef struct PublishedFrame {
     LodestoneFrame outside;
@@ -62,24 +63,16 @@ struct LodestoneBake {
     FrameSequence sequence;
 };
 
-/* Alembic would pass for one frame until that was read. The reader words the refusal. */
-static Status refuse_alembic(const char *path, Error *error) {
-    bool alembic;
-    if (alembic_recognize(path, &alembic, &(Error){0}) != STATUS_OK || !alembic)
-        return STATUS_OK;
-    Frame *frame;
-    TRY(format_load(path, &frame, NULL, error));
-    frame_destroy(frame);
-    return STATUS_OK;
-}
-
 static Status open_bake(const char *path, LodestoneBake **bake, Error *error) {
     *bake = memory_allocate(1, sizeof(LodestoneBake));
     if (!*bake)
         return error_memory(error);
     TRY(absolute_path(path, &(*bake)->path, error));
-    TRY(refuse_alembic((*bake)->path.bytes, error));
-    return sequence_open((*bake)->path.bytes, &(*bake)->sequence, error);
+    path = (*bake)->path.bytes;
+    bool alembic; /* which would pass for one frame, until that was read */
+    if (alembic_recognize(path, &alembic, &(Error){0}) == STATUS_OK && alembic)
+        return strangers_refuse_alembic(path, error);
+    return sequence_open(path, &(*bake)->sequence, error);
 }
 
 LodestoneStatus lodestone_bake_open(const char *path, LodestoneBake **bake, LodestoneCall *call) {

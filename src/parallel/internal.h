@@ -6,7 +6,6 @@
 #include "shaders/parallel/parallel_shared.h"
 
 enum {
-    WORD_BYTES = sizeof(uint32_t),
     MAX_COMPONENTS = 4,
 };
 

@@ -1,14 +1,11 @@
 #include "program/prop_planes.h"
 
+#include "gpu/gpu.h"
 #include "scene/pack.h"
 #include "scene/surface.h"
 
 #include <float.h>
 #include <math.h>
-
-enum {
-    VECTOR_BYTES = 4 * sizeof(uint32_t)
-};
 
 uint64_t prop_planes_lay_out(Prop *prop, uint64_t vertices, uint64_t triangles) {
     const uint64_t vectors[LS_PLANES] = {

@@ -3,14 +3,10 @@
  * and a dry run adds them up. */
 #pragma once
 
+#include "gpu/gpu.h"
 #include "program/props.h"
 #include "program/schedule.h"
 #include "scene/descriptors.h"
-
-enum {
-    WORD_BYTES = sizeof(uint32_t),
-    VECTOR_BYTES = 4 * WORD_BYTES,
-};
 
 /* Places in Resources.items. */
 typedef enum ResourceId {

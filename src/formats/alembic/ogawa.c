@@ -3,7 +3,7 @@
 #include "base/memory.h"
 
 enum {
-    WORD_BYTES = 8,
+    OGAWA_WORD_BYTES = 8,
     HEADER_BYTES = 16,
     FINISHED = 0xFF,
 };
@@ -27,12 +27,12 @@ static Status refuse_stranger(const char *header, uint64_t size, Error *error) {
 /* Reads the count at `offset`, and checks that so many items follow it. */
 static Status read_extent(FileReader *file, uint64_t offset, uint64_t item_bytes, uint64_t *count,
                           bool *inside, Error *error) {
-    uint64_t last = file_size(file) - WORD_BYTES;
+    uint64_t last = file_size(file) - OGAWA_WORD_BYTES;
     *count = 0;
     *inside = offset <= last;
     if (offset == 0 || !*inside)
         return STATUS_OK;
-    TRY(file_read_at(file, offset, count, WORD_BYTES, error));
+    TRY(file_read_at(file, offset, count, OGAWA_WORD_BYTES, error));
     *inside = *count <= (last - offset) / item_bytes;
     return STATUS_OK;
 }
@@ -54,10 +54,10 @@ Status ogawa_root(FileReader *file, OgawaGroup *root, Error *error) {
                          "the file is unfinished; wait for its export to end, or export it again");
     if (header[6] != 0 || header[7] != 1)
         return ogawa_damaged(error, "it names an unknown version of Ogawa");
-    memcpy(&offset, header + WORD_BYTES, sizeof offset);
+    memcpy(&offset, header + OGAWA_WORD_BYTES, sizeof offset);
     bool inside;
-    root->offset = offset + WORD_BYTES;
-    TRY(read_extent(file, offset, WORD_BYTES, &root->count, &inside, error));
+    root->offset = offset + OGAWA_WORD_BYTES;
+    TRY(read_extent(file, offset, OGAWA_WORD_BYTES, &root->count, &inside, error));
     return inside ? STATUS_OK : cut_short(error);
 }
 
@@ -66,12 +66,13 @@ static Status find_child(FileReader *file, OgawaGroup parent, uint64_t index, bo
     uint64_t word;
     if (index >= parent.count)
         return ogawa_damaged(error, "a group lacks one of its parts");
-    TRY(file_read_at(file, parent.offset + index * WORD_BYTES, &word, WORD_BYTES, error));
+    TRY(file_read_at(file, parent.offset + index * OGAWA_WORD_BYTES, &word, OGAWA_WORD_BYTES,
+                     error));
     if (((word & OGAWA_DATA) != 0) != data)
         return ogawa_damaged(error, "a group and data have changed places");
     bool inside;
-    *offset = (word & ~OGAWA_DATA) + WORD_BYTES;
-    TRY(read_extent(file, word & ~OGAWA_DATA, data ? 1 : WORD_BYTES, count, &inside, error));
+    *offset = (word & ~OGAWA_DATA) + OGAWA_WORD_BYTES;
+    TRY(read_extent(file, word & ~OGAWA_DATA, data ? 1 : OGAWA_WORD_BYTES, count, &inside, error));
     return inside ? STATUS_OK : ogawa_damaged(error, "a part of it lies past its end");
 }
 
