@@ -127,6 +127,19 @@ def direct(bench: Bench, options: Options) -> None:
             bench.record(f"{name} {label}", count**2 / seconds / 1e9, "G pairs/s", peer)
 
 
+def print_best_time(call: Callable[[], Any]) -> Any:
+    """Of six calls of a function that JAX compiles. Returns its result."""
+    import jax
+
+    times = []
+    for _ in range(6):
+        started = time.perf_counter()
+        result = jax.block_until_ready(call())
+        times.append(time.perf_counter() - started)
+    print(json.dumps(min(times)))
+    return result
+
+
 def run_jzfmm(path: Path) -> None:
     """Replaces the points in the file with their pulls, and prints the best time."""
     import jax
@@ -136,13 +149,8 @@ def run_jzfmm(path: Path) -> None:
     points = jax.numpy.asarray(np.load(path))
     bodies = PosMass(pos=points, mass=jax.numpy.full(len(points), 1 / len(points), np.float32))
     config = jzfmm.FMMConfig(kernel=jzfmm.PlummerKernel(softening=SOFTENING))
-    times = []
-    for _ in range(6):
-        started = time.perf_counter()
-        result = jax.block_until_ready(jzfmm.fmm.fast_multipole_method.jit(bodies, cfg_fmm=config))
-        times.append(time.perf_counter() - started)
+    result = print_best_time(lambda: jzfmm.fmm.fast_multipole_method.jit(bodies, cfg_fmm=config))
     np.save(path, np.asarray(result.force()))
-    print(json.dumps(min(times)))
 
 
 def by_jzfmm(bench: Bench, points: Floats) -> tuple[Floats, float]:

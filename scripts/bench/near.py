@@ -1,12 +1,10 @@
 """Neighbours, beside Warp and jztree. A peer that cannot be imported is left out."""
 
-import json
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
-from nbody import can_import, first_pulls, time_step
+from nbody import can_import, first_pulls, print_best_time, time_step
 from workload import HERE, PARTICLES, Bench, Floats, Json, run_process
 
 CHECKED = 16  # particles
@@ -61,13 +59,9 @@ def run_jztree(path: Path) -> None:
     import jax
     from jztree.knn import knn
 
-    points, times = jax.numpy.asarray(np.load(path)), []
-    for _ in range(6):
-        started = time.perf_counter()
-        _, rows = jax.block_until_ready(knn.jit(points, k=LISTED))
-        times.append(time.perf_counter() - started)
+    points = jax.numpy.asarray(np.load(path))
+    _, rows = print_best_time(lambda: knn.jit(points, k=LISTED))
     np.save(path, np.asarray(rows[:, -1]))
-    print(json.dumps(min(times)))
 
 
 def near_list(bench: Bench, count: int = PARTICLES) -> None:
