@@ -103,10 +103,19 @@ install_packages() {
         apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# Usage: install_once FOLDER CONTENTS COMMAND... Runs it, unless FOLDER was filled with just those.
+install_once() {
+    if [ "$(cat "$1/installed.txt" 2>/dev/null)" != "$2" ]; then
+        "${@:3}"
+        echo "$2" >"$1/installed.txt"
+    fi
+}
+
 # Puts the Python packages of tests/requirements.txt on the PATH.
 need_python() {
-    alone pip install_python "$LODESTONE_DEPS/venv"
-    PATH=$LODESTONE_DEPS/venv/bin:$PATH
+    local venv=$LODESTONE_DEPS/venv
+    alone pip install_once "$venv" "$(cat tests/requirements.txt)" install_python "$venv"
+    PATH=$venv/bin:$PATH
     # Only the few modules that are imported get compiled, and that once.
     unset PYTHONDONTWRITEBYTECODE
     export PYTHONPYCACHEPREFIX=$LODESTONE_DEPS/bytecode
@@ -114,13 +123,9 @@ need_python() {
 
 install_python() {
     local venv=$1
-    if ! cmp -s tests/requirements.txt "$venv/installed.txt"; then
-        say "Installing the Python packages of tests/requirements.txt into $venv"
-        [ -x "$venv/bin/pip" ] || python3 -m venv "$venv"
-        "$venv/bin/pip" install --quiet --disable-pip-version-check --no-compile \
-            -r tests/requirements.txt
-        cp tests/requirements.txt "$venv/installed.txt"
-    fi
+    say "Installing the Python packages of tests/requirements.txt into $venv"
+    [ -x "$venv/bin/pip" ] || python3 -m venv "$venv"
+    "$venv/bin/pip" install --quiet --disable-pip-version-check --no-compile -r tests/requirements.txt
 }
 
 # Usage: install_from_conda_forge FOLDER SIZE SCRATCH PACKAGE...
