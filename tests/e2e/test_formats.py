@@ -1,17 +1,16 @@
 """Frames as other programs' readers see them, and point files as other programs write them."""
 
 import json
-import platform
 import resource
 import struct
-import subprocess
 import xml.etree.ElementTree as ElementTree
 from pathlib import Path
 
 import numpy as np
 import plyfile
 import pytest
-from harness import DEPS, Lodestone
+from bgeo_files import needs_partio, partio
+from harness import Lodestone
 from numpy.testing import assert_allclose, assert_array_equal
 from pxr import Sdf, Usd, UsdGeom
 from vtkmodules.util.numpy_support import vtk_to_numpy
@@ -206,18 +205,6 @@ def test_bgeo_follows_the_classic_layout(bake):
         assert_array_equal(points["P"], np.column_stack([rows["P"], np.ones(len(rows))]))
         for name in set(rows.dtype.names) - {"P"}:
             assert_array_equal(points[name].astype(rows[name].dtype).ravel(), rows[name].ravel())
-
-
-needs_partio = pytest.mark.skipif(platform.machine() != "x86_64", reason="Partio is for x86-64")
-
-
-def partio(verb, path, columns=None):
-    command = [DEPS / "partio/bin/python", Path(__file__).with_name("partio_bridge.py"), verb, path]
-    done = subprocess.run(
-        command, input=json.dumps(columns), capture_output=True, text=True, check=False
-    )
-    assert (done.returncode, done.stderr) == (0, "")
-    return done.stdout
 
 
 @needs_partio

@@ -6,12 +6,12 @@ import shutil
 import numpy as np
 import plyfile
 import pytest
+from bgeo_files import needs_partio, partio
 from harness import Lodestone
 from meshes import cuboid, rotated
 from numpy.testing import assert_allclose, assert_array_equal
 from pxr import Gf, Usd, UsdGeom
 from shape_scenes import refusal, still, warnings_of
-from test_formats import needs_partio, partio
 from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.vtkIOPLY import vtkPLYReader
 from vtkmodules.vtkIOXML import vtkXMLPolyDataReader

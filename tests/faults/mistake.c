@@ -52,7 +52,7 @@ static void make_mistake(const char *mistake, Gpu *gpu, Error *error) {
 }
 
 int main(int count, char **arguments) {
-    Gpu *gpu;
+    Gpu *gpu = NULL;
     Error error = {0};
     require(count == 2 ? gpu_open(&(GpuOptions){0}, &gpu, &error) : STATUS_INVALID);
     compile(strcmp(arguments[1], "compiler-leak") != 0);
