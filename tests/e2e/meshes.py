@@ -74,16 +74,23 @@ def unit(vectors):
     return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
 
 
+def _dot(a, b):
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
 def is_inside(points, vertices, triangles):
     """Of a closed mesh, by the solid angle that it takes up."""
     total = np.zeros(len(points))
-    points = np.asarray(points, float).T
-    for corners in np.asarray(vertices, float)[triangles]:
-        a, b, c = (corner[:, None] - points for corner in corners)
-        la, lb, lc = (np.sqrt((each**2).sum(axis=0)) for each in (a, b, c))
-        volume = np.cross(corners[1] - corners[0], corners[2] - corners[0]) @ a
-        dots = (a * b).sum(axis=0) * lc + (b * c).sum(axis=0) * la + (c * a).sum(axis=0) * lb
-        total += np.arctan2(volume, la * lb * lc + dots)
+    points = np.asarray(points, float).reshape(-1, 3).T[:, None]
+    corners = np.asarray(vertices, float)[triangles].transpose(1, 2, 0)[..., None]
+    normals = np.cross(corners[1] - corners[0], corners[2] - corners[0], axis=0)
+    at_once = 1 + 10_000 // (1 + len(total))
+    for first in range(0, len(triangles), at_once):
+        some = slice(first, first + at_once)
+        a, b, c = corners[:, :, some] - points  # by axis, triangle and point
+        la, lb, lc = (np.sqrt(_dot(each, each)) for each in (a, b, c))
+        dots = _dot(a, b) * lc + _dot(b, c) * la + _dot(c, a) * lb
+        total += np.arctan2(_dot(normals[:, some], a), la * lb * lc + dots).sum(axis=0)
     return np.abs(total) > np.pi
 
 
