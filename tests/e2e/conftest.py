@@ -1,6 +1,7 @@
 import os
 
 import pytest
+from drivers import DEFAULT_DRIVERS
 from harness import PLAIN_BUILD, Lodestone
 
 
@@ -11,6 +12,8 @@ def environment(tmp_path_factory):
     if "PYTEST_XDIST_WORKER" in os.environ:
         run_folder = run_folder.parent
     inherited = {k: v for k, v in os.environ.items() if not k.startswith("LODESTONE_")}
+    if not inherited.keys() & DEFAULT_DRIVERS.keys():
+        inherited |= DEFAULT_DRIVERS
     return inherited | {
         "LODESTONE_VALIDATE": "1",
         "XDG_CACHE_HOME": os.environ.get("LODESTONE_TEST_CACHE", str(run_folder / "cache")),

@@ -9,10 +9,15 @@ FETCHED = DEPS / "drivers"
 KNOWN_LEAKS = Path(__file__).resolve().with_name("lavapipe26.supp")
 
 
+def loading(manifests):
+    """The environment in which Vulkan's loader knows no other driver."""
+    return {"VK_DRIVER_FILES": str(manifests), "VK_ICD_FILENAMES": str(manifests)}
+
+
 def _only(manifest):
     # With the GPUs' drivers hidden, a GPU that these name would be missed.
     no_gpu = {"CUDA_VISIBLE_DEVICES": "", "ROCR_VISIBLE_DEVICES": ""}
-    return {"VK_DRIVER_FILES": str(manifest), "VK_ICD_FILENAMES": str(manifest)} | no_gpu
+    return loading(manifest) | no_gpu
 
 
 def _system_lavapipe():
@@ -31,4 +36,7 @@ DRIVERS = {
         "LSAN_OPTIONS": f'symbolize=1:print_suppressions=0:suppressions="{KNOWN_LEAKS}"',
     },
 }
-NO_DEVICE = {"VK_DRIVER_FILES": "none.json", "VK_ICD_FILENAMES": "none.json"}
+NO_DEVICE = loading("none.json")
+# Without a GPU, each process would load Mesa's other drivers only for them to find none.
+_HAS_GPU = any(Path("/dev", name).exists() for name in ("dri", "nvidiactl", "dxg"))
+DEFAULT_DRIVERS = {} if _HAS_GPU else loading(_system_lavapipe())

@@ -4,7 +4,7 @@ tests/unit/test_choice.c has the cases that take real GPUs.
 """
 
 import pytest
-from drivers import DRIVERS
+from drivers import DRIVERS, loading
 from harness import PLAIN_BUILD, Lodestone
 
 BOTH = ":".join(DRIVERS[name]["VK_DRIVER_FILES"] for name in ("lavapipe", "swiftshader"))
@@ -14,10 +14,9 @@ SCENE = {"time": {"frames": 1}, "math": "fast", "particles": [{"points": [[0, 0,
 @pytest.fixture
 def node(tmp_path, environment):
     own = {k: v for k, v in environment.items() if not k.endswith("_VISIBLE_DEVICES")}
-    drivers = {"VK_DRIVER_FILES": BOTH, "VK_ICD_FILENAMES": BOTH}
     # An NVML with no GPUs, in case this machine has the real one.
     nvml = {"LD_LIBRARY_PATH": str(PLAIN_BUILD / "tests")}
-    lodestone = Lodestone(tmp_path, own | drivers | nvml, PLAIN_BUILD)
+    lodestone = Lodestone(tmp_path, own | loading(BOTH) | nvml, PLAIN_BUILD)
     lodestone.write("scene.json", SCENE)
     return lodestone
 

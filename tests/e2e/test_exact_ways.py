@@ -8,7 +8,7 @@ import exact_agreement
 import exact_ways
 import numpy as np
 import pytest
-from drivers import DRIVERS
+from drivers import DRIVERS, loading
 from harness import BUILD, CONFIGS, FULL, ROOT, tuning
 
 import shaders
@@ -213,7 +213,7 @@ def fused_by_radv(spirv, folder, environment):
     """The two factors of each fused multiply-add in RADV's code for a Radeon RX 6800."""
     (folder / "shader.spv").write_bytes(spirv)
     (manifest,) = Path("/usr/share/vulkan/icd.d").glob("radeon_icd*.json")
-    env = environment | {"VK_DRIVER_FILES": str(manifest), "VK_ICD_FILENAMES": str(manifest)}
+    env = environment | loading(manifest)
     env |= {"RADV_FORCE_FAMILY": "navi21", "RADV_DEBUG": "shaders,nocache"}
     command = [BUILD / "tests" / "exact" / "create_pipeline", folder / "shader.spv"]
     listing = subprocess.run(command, env=env, capture_output=True, text=True, check=True).stderr
